@@ -1,0 +1,23 @@
+"""Find the LIDC-IDRI cases most like a lung nodule. For research and teaching, not diagnosis."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .errors import NoduleRetrievalError
+
+if TYPE_CHECKING:
+    from .library.filters import Filters
+    from .result import Result
+    from .retriever import Retriever
+
+__version__ = "0.1.0"
+__all__ = ["Filters", "NoduleRetrievalError", "Result", "Retriever", "__version__"]
+
+# Imported on first use: Slicer loads this package before its dependencies are installed.
+_LAZY = {"Filters": ".library.filters", "Result": ".result", "Retriever": ".retriever"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name], __name__), name)

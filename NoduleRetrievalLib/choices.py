@@ -1,0 +1,22 @@
+"""Names and defaults of the options, importable without any dependency."""
+
+SEGMENTERS = ("learned", "classic")
+DESCRIPTORS = ("semantic", "semantic-lite", "dhara", "seitz")
+METRICS = ("euclidean", "manhattan", "chebyshev", "mahalanobis")
+CONFIGURATIONS = (1, 2, 3)
+NODULE_TYPES = ("solid", "part-solid", "non-solid")
+
+DEFAULT_SEGMENTER = "learned"
+DEFAULT_DESCRIPTOR = "semantic"
+DEFAULT_METRIC = "euclidean"
+DEFAULT_CONFIGURATION = 1
+DEFAULT_TOP = 5
+DEFAULT_DECISION_K = 100
+
+BUNDLED_LIBRARY = "lidc"
+"""Stands for the bundled library wherever a library's path is asked for."""
+
+DRAWN = "drawn"
+"""The mask source of an outline that a person supplied or edited."""
+
+NOTICE = "For research and teaching, not diagnosis."

@@ -1,0 +1,1 @@
+"""Manifests, batch runs, library building and the LIDC reader."""

@@ -1,0 +1,45 @@
+"""The one family of errors. Each message names the cause and, where there is one, the next step."""
+
+
+class NoduleRetrievalError(Exception):
+    """Something that the user can act on; never a fault in this package."""
+
+
+class UsageError(NoduleRetrievalError):
+    """The options contradict one another or name something unknown."""
+
+
+class ScanError(NoduleRetrievalError):
+    """The scan cannot be read, or is not a CT volume in Hounsfield units."""
+
+
+class SeedError(NoduleRetrievalError):
+    """The seed or point file cannot be used."""
+
+
+class NoNoduleError(SeedError):
+    """There is no nodule under the click."""
+
+
+class MaskError(NoduleRetrievalError):
+    """The mask cannot be used, or is too small to measure."""
+
+
+class TableError(NoduleRetrievalError):
+    """A manifest or label table cannot be used."""
+
+
+class AnnotationError(NoduleRetrievalError):
+    """LIDC annotations cannot be read."""
+
+
+class LibraryError(NoduleRetrievalError):
+    """A library is missing, damaged, too new, or lacks what was asked of it."""
+
+
+class OutputError(NoduleRetrievalError):
+    """A result cannot be written or downloaded."""
+
+
+class MissingPackageError(NoduleRetrievalError):
+    """An optional package is needed for this job."""

@@ -1,0 +1,1 @@
+"""A nodule in, named values out."""

@@ -1,0 +1,1 @@
+"""Stored cases, descriptors and the search among them."""

@@ -1,0 +1,1 @@
+"""LIDC's scales, and ways to combine and compare what readers said."""

@@ -1,0 +1,99 @@
+"""What a query returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import SimpleITK as sitk
+
+from .features.measurements import Measurements
+from .library.case import Case
+from .library.store import Library
+from .ratings.prediction import Prediction
+from .scans.scan import Scan
+from .scans.voi import Point
+from .segmentation.nodule import Nodule
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """An outlined and measured nodule: all that a search needs, so searching again measures nothing."""
+
+    scan: Scan | None
+    """None for a library case whose CT is not installed."""
+    nodule: Nodule
+    seed_lps: Point
+    measurements: Measurements
+    features: dict[str, float]
+    """Grows when a search with another descriptor needs more."""
+    predictions: Mapping[str, Prediction]
+    warnings: tuple[str, ...]
+    case: Case | None = None
+    """Set when a library case is the query, or the query was recognised as a bundled case."""
+
+    def mask_image(self) -> sitk.Image:
+        """The binary mask, cropped, on the scan's own grid where that is regular."""
+        if self.scan is None:
+            return self.nodule.voi.image(self.nodule.mask)
+        return self.scan.mask_image(self.nodule.voi, self.nodule.level)
+
+
+@dataclass(frozen=True)
+class Match:
+    """A library case near the query."""
+
+    rank: int
+    distance: float
+    case: Case
+    library: Library
+    """Gives the case's `cube` and `outlines`."""
+    alike: tuple[str, ...] = ()
+    differs: tuple[str, ...] = ()
+    same_nodule: bool = False
+    """True if this is the query itself, stored in the user's library."""
+
+    @property
+    def case_id(self) -> str:
+        """The case's name in its library."""
+        return self.case.id
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Dhara's decision index over the nearest labelled cases. It is no probability of cancer."""
+
+    index: float
+    count: int
+    """How many cases it rests on."""
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """A finding with its matches."""
+
+    finding: Finding
+    matches: tuple[Match, ...]
+    opinion: Decision | None
+    """From readers' malignancy ratings."""
+    diagnosis: Decision | None
+    """From the diagnoses in the user's own libraries."""
+    indeterminate_share: float
+    """The share of the matches that readers rated indeterminate."""
+    warnings: tuple[str, ...]
+    """The finding's, and those of the search."""
+    settings: Mapping[str, str | int] = field(default_factory=dict)
+    """Versions, segmenter, descriptor, metric, configuration and libraries."""
+
+    @property
+    def decision_index(self) -> float | None:
+        """The index from readers' opinions; None if no searched case was rated."""
+        return self.opinion.index if self.opinion else None
+
+    @property
+    def measurements(self) -> Measurements:
+        """Size, density and type."""
+        return self.finding.measurements
+
+    @property
+    def predictions(self) -> Mapping[str, Prediction]:
+        """What readers would probably say."""
+        return self.finding.predictions

@@ -1,0 +1,1 @@
+"""Files and images in, a volume of interest in HU out."""

@@ -1,0 +1,1 @@
+"""A volume of interest and a seed in, a nodule out."""

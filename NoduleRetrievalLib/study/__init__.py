@@ -1,0 +1,1 @@
+"""Evaluation, feature selection and training. A query never imports this."""

@@ -1,0 +1,1 @@
+"""Training of the segmentation network and fitting of the learned descriptors."""

@@ -1,0 +1,45 @@
+"""Simulate other scanners on a 1 mm ``[S, P, L]`` array: thick slices, kernels, noise, contrast."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy import ndimage
+
+
+def thick_slices(hu: np.ndarray, thickness_mm: float, phase: float = 0.0) -> np.ndarray:
+    """Average into abutting slices, then interpolate back to 1 mm as a query would."""
+    z = np.arange(len(hu))
+    centres = np.arange(-phase * thickness_mm, len(hu) + thickness_mm, thickness_mm)
+    offsets = np.abs(centres.clip(0, z[-1])[:, None] - z)
+    average = (thickness_mm / 2 + 0.5 - offsets).clip(0, 1)
+    average /= average.sum(1, keepdims=True)
+    interpolate = (1 - np.abs(z[:, None] - centres) / thickness_mm).clip(0, 1)
+    return np.tensordot((interpolate @ average).astype(np.float32), hu, 1)
+
+
+def change_kernel(hu: np.ndarray, sharpness: float) -> np.ndarray:
+    """Sharpen each slice by an unsharp mask; a negative ``sharpness`` softens it."""
+    return hu + np.float32(sharpness) * (hu - ndimage.gaussian_filter(hu, (0, 0.8, 0.8), radius=2))
+
+
+def add_noise(hu: np.ndarray, sigma_hu: float, rng: np.random.Generator) -> np.ndarray:
+    """Add white noise."""
+    return hu + np.float32(sigma_hu) * rng.standard_normal(hu.shape, np.float32)
+
+
+def enhance(hu: np.ndarray, gain_hu: float) -> np.ndarray:
+    """Brighten soft tissue and leave air as it is, roughly as contrast medium does."""
+    return hu + np.float32(gain_hu) * ((hu + 800) / 850).clip(0, 1)
+
+
+def random_acquisition(hu: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Apply each change with a small probability, so that most windows stay close to real."""
+    if rng.random() < 0.15:
+        hu = enhance(hu, rng.uniform(-30, 90))
+    if rng.random() < 0.2:
+        hu = add_noise(hu, rng.uniform(5, 70), rng)
+    if rng.random() < 0.2:
+        hu = change_kernel(hu, rng.uniform(-0.7, 1.3))
+    if rng.random() < 0.12:
+        hu = thick_slices(hu, rng.uniform(2, 5), rng.random())
+    return hu
