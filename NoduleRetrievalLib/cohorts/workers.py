@@ -1,0 +1,147 @@
+"""A pool of processes in which a crash costs one task.
+
+The standard pools hang or fail every pending task when a worker dies, and outlive a killed parent.
+"""
+
+import multiprocessing
+import os
+import signal
+import threading
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import islice
+from multiprocessing.connection import wait
+from typing import Any, TypeVar
+
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
+
+_THREAD_VARIABLES = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS",
+    "VTK_SMP_MAX_THREADS",
+)
+
+
+@dataclass(frozen=True)
+class WorkerDied:
+    """Stands in for the outcome of a task whose process ended."""
+
+    message: str = "The worker process died on this scan. If memory ran out, try again with fewer --jobs."
+
+
+def default_jobs() -> int:
+    """The cores that this process may use, but at most eight, since each worker can take 1 GB."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, 8)
+
+
+def run_tasks(
+    function: Callable[[Task], Outcome], tasks: Iterable[Task], jobs: int
+) -> Iterator[tuple[Task, Outcome | WorkerDied]]:
+    """Yield each task with its outcome as it finishes, on `jobs` single-threaded processes (0: on this one).
+
+    `function` is a module-level function or a `functools.partial` of one, and is sent once to each
+    worker. Tasks are drawn as workers fall free. What `function` raises is raised here and ends the run.
+    """
+    tasks = iter(tasks)
+    if jobs == 0:
+        yield from ((task, function(task)) for task in tasks)
+        return
+    workers: list[_Worker] = []
+    try:
+        first = list(islice(tasks, jobs))
+        workers.extend(_Worker(function) for _ in first)
+        for worker, task in zip(workers, first, strict=True):
+            worker.give(task)
+        while busy := {worker.pipe: worker for worker in workers if worker.busy}:
+            for pipe in wait(list(busy)):
+                worker = busy[pipe]
+                finished = worker.task, worker.take()
+                for task in islice(tasks, 1):
+                    worker.give(task)
+                yield finished
+    finally:
+        for worker in workers:
+            worker.stop()
+
+
+class _Worker:
+    """One process, started again if it has died."""
+
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        self.function = function
+        self.task: Any = None
+        self.busy = False
+        self._start()
+
+    def _start(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.pipe: Any
+        self.pipe, far_end = context.Pipe()
+        self.process = context.Process(target=_serve, args=(self.function, far_end), daemon=True)
+        with far_end, _single_threaded_environment():
+            self.process.start()
+
+    def give(self, task: Any) -> None:
+        if self.pipe.closed or not self.process.is_alive():
+            self.stop()
+            self._start()
+        self.task, self.busy = task, True
+        with suppress(OSError):  # `take` reports a process that has just died.
+            self.pipe.send(task)
+
+    def take(self) -> Any:
+        self.busy = False
+        try:
+            outcome, error = self.pipe.recv()
+        except (EOFError, OSError):
+            self.stop()
+            return WorkerDied()
+        if error is not None:
+            raise error
+        return outcome
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.join()
+        self.pipe.close()
+
+
+@contextmanager
+def _single_threaded_environment() -> Iterator[None]:
+    """Numerical libraries read these as they load, which can be before a worker's first line runs."""
+    before = {name: os.environ[name] for name in _THREAD_VARIABLES if name in os.environ}
+    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
+    try:
+        yield
+    finally:
+        for name in _THREAD_VARIABLES:
+            del os.environ[name]
+        os.environ.update(before)
+
+
+def _serve(function: Callable[[Any], Any], pipe: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent handles it.
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    with suppress(EOFError, ConnectionError):
+        while True:
+            task = pipe.recv()
+            try:
+                reply: tuple[Any, Exception | None] = function(task), None
+            except Exception as error:  # noqa: BLE001 (raised again in the parent)
+                error.add_note(f"In the worker:\n{traceback.format_exc()}")
+                reply = None, error
+            pipe.send(reply)
+
+
+def _die_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)
