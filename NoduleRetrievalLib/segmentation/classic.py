@@ -1,0 +1,116 @@
+"""The `classic` segmenter: a reconstruction of Dhara's method from its published outline.
+
+The core's intensity chooses a branch. Each branch thresholds the VOI in its own way, and both
+then cut off pleura and vessels.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import SimpleITK as sitk
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from ..errors import NoNoduleError
+from ..scans.voi import Point, Voi
+from .classic_attachments import RAY_COUNT, Mask, free_surface, without_pleura, without_vessels
+from .nodule import Nodule
+
+LUNG_BELOW_HU = -600.0
+LUNG_PERCENTILE = 50.0
+LUNG_REACH_MM = 8
+SOLID_CORE_HU = -400.0
+SOLID_FRACTION = 0.42
+SOLID_CEILING_HU = -480.0
+SOLID_OPENING = 0.45
+NON_SOLID_FRACTION = 0.45
+NON_SOLID_OPENING = 0.5
+LEAST_CONTRAST_HU = 60.0
+LEAST_FREE_SHARE = 0.3
+LEAST_VOXELS = 4
+PASSES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class _Branch:
+    hu: NDArray[np.float32]
+    threshold: float
+    contrast: float
+    opening: float
+
+
+class ClassicSegmenter:
+    """Outlines a nodule by thresholding, ray casting and opening. It has nothing trained."""
+
+    name = "classic"
+    version = "1"
+
+    def outline(self, voi: Voi, seed_lps: Point) -> Nodule:
+        """Return the nodule at the seed, or raise `NoNoduleError`."""
+        centre = voi.to_index(seed_lps)
+        mask = None
+        for _ in range(PASSES):
+            branch = _branch(voi, centre)
+            mask = _cut(branch, centre)
+            previous, centre = centre, _centre(mask)
+            if np.linalg.norm(centre - previous) < 0.5:
+                break
+        return Nodule(voi, _level(branch, mask), self.name)
+
+
+def _around(hu: NDArray[np.float32], centre_zyx: NDArray[np.float64], reach: int) -> NDArray[np.float32]:
+    return hu[tuple(slice(max(i - reach, 0), i + reach + 1) for i in np.rint(centre_zyx).astype(int))]
+
+
+def _branch(voi: Voi, centre_zyx: NDArray[np.float64]) -> _Branch:
+    """Classify the core, and set the threshold between it and the lung around it."""
+    core = float(np.percentile(_around(voi.hu, centre_zyx, 1), 75))
+    lung = _lung_hu(voi, centre_zyx)
+    contrast = core - lung
+    if contrast < LEAST_CONTRAST_HU:
+        raise NoNoduleError("There is no nodule under the click, only air or clear lung. Click inside the nodule.")
+    if core >= SOLID_CORE_HU:
+        threshold = min(lung + SOLID_FRACTION * contrast, SOLID_CEILING_HU)
+        return _Branch(voi.hu, threshold, contrast, SOLID_OPENING)
+    return _Branch(_smoothed(voi.hu), lung + NON_SOLID_FRACTION * contrast, contrast, NON_SOLID_OPENING)
+
+
+def _lung_hu(voi: Voi, centre_zyx: NDArray[np.float64]) -> float:
+    for hu in (_around(voi.hu, centre_zyx, LUNG_REACH_MM), voi.hu):
+        lung = hu[hu < LUNG_BELOW_HU]
+        if lung.size > hu.size / 10:
+            break
+    if not lung.size:
+        raise _no_lung()
+    return float(np.percentile(lung, LUNG_PERCENTILE))
+
+
+def _smoothed(hu: NDArray[np.float32]) -> NDArray[np.float32]:
+    return sitk.GetArrayFromImage(sitk.SmoothingRecursiveGaussian(sitk.GetImageFromArray(hu), 0.6))
+
+
+def _cut(branch: _Branch, centre_zyx: NDArray[np.float64]) -> Mask:
+    surface = free_surface(branch.hu, centre_zyx, branch.threshold)
+    if len(surface) < 8:
+        raise _no_lung()
+    mask = without_pleura(branch.hu >= branch.threshold, surface)
+    if not mask.any():
+        raise _no_lung()
+    return without_vessels(mask, centre_zyx, branch.opening)
+
+
+def _centre(mask: Mask) -> NDArray[np.float64]:
+    return np.mean(np.unravel_index(np.flatnonzero(mask), mask.shape), axis=1)
+
+
+def _level(branch: _Branch, mask: Mask) -> NDArray[np.float32]:
+    """One half on the threshold's isosurface, and a step where an attachment was cut off."""
+    graded = np.clip(0.5 + (branch.hu - branch.threshold) / branch.contrast, 0, 1)
+    rim = ndimage.binary_dilation(mask) & (graded < 0.5)
+    return np.where(mask, np.maximum(graded, 0.5), graded * rim).astype(np.float32)
+
+
+def _no_lung() -> NoNoduleError:
+    return NoNoduleError(
+        "There is no nodule under the click: the tissue there is not surrounded by lung. Click inside the nodule."
+    )

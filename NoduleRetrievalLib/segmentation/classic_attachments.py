@@ -1,0 +1,77 @@
+"""Cutting pleura and vessels off a thresholded nodule."""
+
+import numpy as np
+import SimpleITK as sitk
+from numpy.typing import NDArray
+from scipy import ndimage
+from scipy.spatial import ConvexHull
+
+Mask = NDArray[np.bool_]
+
+RAY_COUNT = 160
+RAY_STEP_MM = 0.5
+RAY_LENGTH_MM = 26.0
+LONG_RAY_RATIO = 2.0
+LONG_RAY_SLACK_MM = 1.0
+HULL_MARGIN_MM = 0.6
+REGROWTH_MM = 0.9
+
+
+def _directions(count: int) -> NDArray[np.float64]:
+    """Unit vectors spread evenly over the sphere, on a Fibonacci spiral."""
+    height = 1 - (2 * np.arange(count) + 1) / count
+    turn = np.pi * (1 + 5**0.5) * np.arange(count)
+    radius = np.sqrt(1 - height**2)
+    return np.column_stack([height, radius * np.sin(turn), radius * np.cos(turn)])
+
+
+_DIRECTIONS = _directions(RAY_COUNT)
+_STEPS_MM = np.arange(1, RAY_LENGTH_MM / RAY_STEP_MM + 1) * RAY_STEP_MM
+_RAYS = _DIRECTIONS.T[:, :, None] * _STEPS_MM
+
+
+def free_surface(hu: NDArray[np.float32], centre_zyx: NDArray[np.float64], threshold: float) -> NDArray[np.float64]:
+    """Where rays from the centre reach lung, leaving out those that run on along a vessel or the pleura."""
+    # Beyond the box counts as dense, so that a ray which leaves it has found no lung.
+    samples = ndimage.map_coordinates(hu, _RAYS + centre_zyx[:, None, None], order=1, cval=threshold + 1)
+    lung = samples < threshold
+    ended = lung.any(axis=1)
+    if not ended.any():
+        return np.empty((0, 3))
+    lengths = _STEPS_MM[lung.argmax(axis=1)] - RAY_STEP_MM / 2
+    kept = ended & (lengths <= LONG_RAY_RATIO * np.median(lengths[ended]) + LONG_RAY_SLACK_MM)
+    return centre_zyx + _DIRECTIONS[kept] * lengths[kept, None]
+
+
+def without_pleura(dense: Mask, surface_zyx: NDArray[np.float64]) -> Mask:
+    """The dense voxels within the convex hull of the free surface, which spans the contact with the wall."""
+    faces = ConvexHull(surface_zyx, qhull_options="QJ").equations
+    low = np.maximum(np.floor(surface_zyx.min(axis=0) - HULL_MARGIN_MM), 0).astype(int)
+    high = np.ceil(surface_zyx.max(axis=0) + HULL_MARGIN_MM).astype(int) + 1
+    voxels = np.argwhere(dense[tuple(map(slice, low, high))]) + low
+    inside = (voxels @ faces[:, :3].T + faces[:, 3]).max(axis=1) <= HULL_MARGIN_MM
+    mask = np.zeros_like(dense)
+    mask[tuple(voxels[inside].T)] = True
+    return mask
+
+
+def without_vessels(mask: Mask, centre_zyx: NDArray[np.float64], opening: float) -> Mask:
+    """Open a mask by a ball of `opening` times its greatest depth; keep the part nearest the centre, filled."""
+    (box,) = ndimage.find_objects(mask.view(np.uint8))
+    cropped = sitk.BinaryFillhole(sitk.GetImageFromArray(np.pad(mask[box], 1).view(np.uint8)))
+    depth = _distance_to(sitk.Not(cropped))
+    radius = opening * float(depth.max())
+    parts = sitk.GetArrayFromImage(sitk.ConnectedComponent(sitk.GetImageFromArray((depth > radius).view(np.uint8))))
+    voxels = np.argwhere(parts)
+    offsets = voxels - (centre_zyx - [side.start - 1 for side in box])
+    core = parts == parts[tuple(voxels[np.argmin((offsets**2).sum(axis=1))])]
+    regrown = (depth > 0) & (_distance_to(sitk.GetImageFromArray(core.view(np.uint8))) <= radius + REGROWTH_MM)
+    pieces, _ = ndimage.label(regrown)
+    opened = np.zeros_like(mask)
+    opened[box] = (pieces == pieces[core][0])[1:-1, 1:-1, 1:-1]
+    return opened
+
+
+def _distance_to(binary: sitk.Image) -> NDArray[np.float32]:
+    distance = sitk.SignedMaurerDistanceMap(binary, squaredDistance=False)
+    return np.asarray(np.maximum(sitk.GetArrayViewFromImage(distance), 0))
