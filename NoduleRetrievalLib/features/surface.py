@@ -1,0 +1,145 @@
+"""The nodule's surface: a marching-cubes mesh without the voxels' steps, and its concave part."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from vtkmodules.vtkFiltersCore import vtkWindowedSincPolyDataFilter
+
+from ..errors import MaskError
+from ..segmentation.nodule import Nodule
+from .isolines import marching_cubes, points_of, triangles_of
+
+PASS_BAND = 0.05
+SMOOTHING_STEPS = 15
+GREATEST_SHIFT_MM = 0.6
+"""Smoothing moves no vertex further, so spicules and the smallest nodules survive it."""
+CURVATURE_STEPS = 4
+CONCAVE_PER_MM = -0.03
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """A closed triangle mesh that encloses the volume of the mask that it was made from."""
+
+    points_lps: NDArray[np.float64]
+    triangles: NDArray[np.intp]
+    """Rows of three point numbers, anticlockwise from outside."""
+    mask: NDArray[np.bool_]
+    """The 1 mm voxels inside, in (z, y, x) order."""
+    origin_lps: NDArray[np.float64]
+    """The centre of the mask's voxel [0, 0, 0]."""
+
+    @cached_property
+    def area_mm2(self) -> float:
+        """The sum of the triangles' areas."""
+        return float(self._triangle_areas.sum())
+
+    @cached_property
+    def volume_mm3(self) -> float:
+        """The enclosed volume."""
+        return float(self._cone_volumes.sum())
+
+    @cached_property
+    def centroid_lps(self) -> NDArray[np.float64]:
+        """The centroid of the enclosed volume."""
+        return self.origin_lps + self._corners.sum(axis=1) @ self._cone_volumes / (4 * self.volume_mm3)
+
+    @cached_property
+    def point_areas(self) -> NDArray[np.float64]:
+        """Each point's third of the triangles around it."""
+        return self._around_points(self._triangle_areas) / 3
+
+    @cached_property
+    def normals(self) -> NDArray[np.float64]:
+        """The outward unit normal at each point."""
+        sums = np.column_stack([self._around_points(component) for component in self._area_vectors])
+        return sums / np.maximum(np.sqrt(np.einsum("ij,ij->i", sums, sums)), 1e-12)[:, None]
+
+    @cached_property
+    def mean_curvature(self) -> NDArray[np.float64]:
+        """At each point, per millimetre, averaged over its neighbourhood. It is 1 / radius on a sphere."""
+        starts, ends = self.triangles.ravel(), self.triangles[:, [1, 2, 0]].ravel()
+        edges = self.points_lps[ends] - self.points_lps[starts]
+        turns = self.normals[ends] - self.normals[starts]
+        bends = np.bincount(starts, np.einsum("ij,ij->i", edges, turns))
+        spans = np.bincount(starts, np.einsum("ij,ij->i", edges, edges))
+        for _ in range(CURVATURE_STEPS):
+            bends, spans = bends + np.bincount(starts, bends[ends]), spans + np.bincount(starts, spans[ends])
+        return bends / spans
+
+    @cached_property
+    def concave(self) -> NDArray[np.bool_]:
+        """The points in hollows and creases."""
+        return self.mean_curvature < CONCAVE_PER_MM
+
+    @property
+    def lobulation(self) -> float:
+        """Concave area over convex area."""
+        return float(self.point_areas[self.concave].sum() / self.point_areas[~self.concave].sum())
+
+    @cached_property
+    def _corners(self) -> NDArray[np.float64]:
+        """From the origin, indexed by axis, corner and triangle."""
+        return (self.points_lps - self.origin_lps).T.take(self.triangles.T, axis=1)
+
+    @cached_property
+    def _area_vectors(self) -> NDArray[np.float64]:
+        (ax, ay, az), (bx, by, bz) = (self._corners[:, corner] - self._corners[:, 0] for corner in (1, 2))
+        return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx]) / 2
+
+    @cached_property
+    def _triangle_areas(self) -> NDArray[np.float64]:
+        return np.sqrt((self._area_vectors**2).sum(axis=0))
+
+    @cached_property
+    def _cone_volumes(self) -> NDArray[np.float64]:
+        return (self._corners[:, 0] * self._area_vectors).sum(axis=0) / 3
+
+    def _around_points(self, triangle_values: NDArray[np.float64]) -> NDArray[Any]:
+        return np.bincount(self.triangles.ravel(), triangle_values.repeat(3), len(self.points_lps))
+
+
+@lru_cache(maxsize=1)
+def surface_of(nodule: Nodule) -> Surface:
+    """The nodule's mesh. The latest is kept, since several feature groups and the display share it."""
+    box = nodule.box(margin=1)
+    return mesh_of(nodule.level[box], nodule.voi.to_lps([side.start for side in box]))
+
+
+def mesh_of(mask: NDArray[Any], origin_lps: ArrayLike) -> Surface:
+    """The mesh of a (z, y, x) mask, or level from 0 to 1, with 1 mm voxels."""
+    inside, origin = mask >= 0.5, np.asarray(origin_lps, dtype=np.float64)
+    if not inside.any():
+        raise MaskError("The mask is empty, so it has no surface.")
+    stepped = marching_cubes(mask)
+    points = points_of(stepped)
+    shifts = _smoothed_points(stepped) - points
+    lengths = np.sqrt(np.einsum("ij,ij->i", shifts, shifts))
+    points += shifts * (GREATEST_SHIFT_MM / np.maximum(lengths, GREATEST_SHIFT_MM))[:, None]
+    return _inflated(Surface(points + origin, triangles_of(stepped), inside, origin))
+
+
+def _smoothed_points(polydata: Any) -> NDArray[np.float64]:
+    smoother = vtkWindowedSincPolyDataFilter()
+    smoother.SetInputData(polydata)
+    smoother.SetNumberOfIterations(SMOOTHING_STEPS)
+    smoother.SetPassBand(PASS_BAND)
+    smoother.NormalizeCoordinatesOn()
+    smoother.NonManifoldSmoothingOn()
+    smoother.Update()
+    return points_of(smoother.GetOutput())
+
+
+def _inflated(surface: Surface) -> Surface:
+    """Move the surface along its normals until it holds the voxels' volume, as cutting corners loses some."""
+    volume = np.count_nonzero(surface.mask)
+    for _ in range(8):
+        missing = volume - surface.volume_mm3
+        if abs(missing) < 0.002 * volume:
+            break
+        offset = np.clip(missing / max(surface.area_mm2, 1e-6), -0.25, 0.25)
+        surface = replace(surface, points_lps=surface.points_lps + offset * surface.normals)
+    return surface
