@@ -19,6 +19,12 @@ def as_point(values: ArrayLike) -> Point:
     return (x, y, z)
 
 
+def ras_to_lps(point: ArrayLike) -> Point:
+    """A point in Slicer's frame, in DICOM's. The same flip turns LPS into RAS."""
+    right, anterior, superior = as_point(point)
+    return (0.0 - right, 0.0 - anterior, superior)
+
+
 @dataclass(frozen=True, eq=False)
 class Voi:
     """A box of CT with 1 mm voxels. Array axes run towards superior, posterior and left."""

@@ -1,0 +1,1 @@
+"""DICOM CT series and segmentations. Only a query that is given DICOM imports this."""

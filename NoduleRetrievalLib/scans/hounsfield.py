@@ -1,0 +1,56 @@
+"""Telling Hounsfield units from other numbers, and padding from tissue."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import ScanError
+from .voi import AIR_HU
+
+LOWEST_HU = -1024
+"""Anything lower is padding, or noise in air."""
+_SAMPLES_PER_AXIS = 12
+_LUNG_BELOW_HU = -300
+_LEAST_AIR = 0.01
+
+
+def without_padding(values: NDArray[Any]) -> NDArray[np.float32]:
+    """A copy in which padding, NaN and infinities are air."""
+    with np.errstate(over="ignore"):
+        hu = values.astype(np.float32, order="C")
+    if not (hu.min() >= LOWEST_HU and hu.max() < np.inf):
+        hu[~np.isfinite(hu) | (hu < LOWEST_HU)] = AIR_HU
+    return hu
+
+
+def sparse_sample(voxels: NDArray[Any]) -> NDArray[Any]:
+    """A few thousand voxels, evenly spread, however large the array."""
+    steps = [max(size // _SAMPLES_PER_AXIS, 1) for size in voxels.shape]
+    return voxels[tuple(slice(step // 2, None, step) for step in steps)].ravel()
+
+
+def check_hounsfield(sample: NDArray[Any]) -> None:
+    """Raise `ScanError` unless the values could come from a CT that shows some lung or air."""
+    values = sample.astype(float)
+    values = values[(values >= LOWEST_HU - 200) & (values < np.inf)]
+    if not values.size:
+        raise ScanError("The scan holds only padding or undefined values. Export the original CT again.")
+    air = values[values < _LUNG_BELOW_HU]
+    if np.count_nonzero(air > LOWEST_HU) >= _LEAST_AIR * values.size:
+        return
+    # Shifted data can have padding at exactly -1024, but then its soft tissue lies near +1024.
+    shifted = np.count_nonzero((values > 850) & (values < 1250)) > 0.05 * values.size
+    if air.size >= _LEAST_AIR * values.size and not shifted:
+        return
+    low, high = values.min(), values.max()
+    if shifted:
+        cause = "they seem to be shifted by 1024. Subtract that, or use"
+    elif low >= 0 and high <= 255:
+        cause = "they seem to be windowed or normalised. Use"
+    else:
+        cause = "none is near -1000, as lung and air are. Use"
+    raise ScanError(
+        f"The scan is not a lung CT in Hounsfield units: its values run from about {low:.4g} to {high:.4g}, and "
+        f"{cause} the original CT."
+    )

@@ -1,0 +1,30 @@
+"""A scan that is a SimpleITK image."""
+
+import numpy as np
+import SimpleITK as sitk
+
+from ..errors import ScanError
+from .grid import Grid
+from .grid_scan import GridScan, thickness_warnings
+from .hounsfield import check_hounsfield, sparse_sample, without_padding
+from .images import as_volume, check_geometry
+from .sampling import Box, Voxels
+from .scan import ScanInfo
+
+
+class ImageScan(GridScan):
+    """Wraps the image without copying it. Checking it reads a few thousand voxels, whatever its size."""
+
+    def __init__(self, image: sitk.Image) -> None:
+        self.image = as_volume(image, "The scan", ScanError)
+        if min(self.image.GetSize()) < 2:
+            raise ScanError("The scan is a single slice. Give the whole CT volume, or the folder of its DICOM series.")
+        check_geometry(self.image, "The scan", ScanError)
+        check_hounsfield(sparse_sample(sitk.GetArrayViewFromImage(self.image)))
+        thickness = float(np.max(self.image.GetSpacing()))
+        super().__init__(Grid.of(self.image), ScanInfo(thickness, warnings=thickness_warnings(thickness)))
+
+    def read_box(self, box: Box) -> Voxels:
+        """A new array of the stored voxels in HU, with padding as air."""
+        # A view does not own its buffer, so one that was kept could outlive it.
+        return without_padding(sitk.GetArrayViewFromImage(self.image)[box])

@@ -1,0 +1,108 @@
+"""Slicer's point files, `.mrk.json` and `.fcsv`, in the frame that they state."""
+
+import csv
+import io
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..errors import SeedError
+from .limits import MAX_COORDINATE_MM, MAX_POINT_FILE_BYTES
+from .voi import Point, as_point, ras_to_lps
+
+_FRAMES = {"LPS": "LPS", "RAS": "RAS", "1": "LPS", "0": "RAS"}
+"""Before version 4.11, Slicer wrote the frame as a number."""
+_FCSV_COLUMNS = "id,x,y,z,ow,ox,oy,oz,vis,sel,lock,label,desc,associatedNodeID"
+_MM_PER_UNIT = {"mm": 1.0, "um": 0.001}
+
+
+class NamedPoint(NamedTuple):
+    """A click, under its label or else its number in the file."""
+
+    name: str
+    lps: Point
+
+
+def read_points(path: str | os.PathLike[str]) -> list[NamedPoint]:
+    """Every placed point of the file, in order, each with a name of its own."""
+    path = Path(path)
+    reader = {".json": _markups, ".fcsv": _fiducials}.get(path.suffix.lower())
+    if reader is None:
+        raise SeedError(
+            f"{path} is not a .mrk.json or .fcsv point file. Put a table of points in a batch manifest, "
+            "in the columns seed_l,seed_p,seed_s or seed_r,seed_a,seed_s."
+        )
+    try:
+        if path.stat().st_size > MAX_POINT_FILE_BYTES:
+            raise SeedError(f"{path} is larger than the limit of {MAX_POINT_FILE_BYTES // 10**6} MB for point files.")
+        points = list(reader(path.read_text(encoding="utf-8-sig"), path))
+    except UnicodeDecodeError as error:
+        raise SeedError(f"{path} is not UTF-8 text. Save it as UTF-8, as Slicer does.") from error
+    except OSError as error:
+        raise SeedError(f"Cannot read {path}: {error.strerror}.") from error
+    if not points:
+        raise SeedError(f"{path} holds no placed point. Save a point list with a point on each nodule.")
+    names: set[str] = set()
+    for number, point in enumerate(points, 1):
+        name = point.name or str(number)
+        while name in names:
+            name = f"{name} ({number})"
+        names.add(name)
+        points[number - 1] = point._replace(name=name)
+    return points
+
+
+def _markups(text: str, path: Path) -> Iterator[NamedPoint]:
+    try:
+        markups = json.loads(text)["markups"]
+        for markup in markups:
+            if markup.get("type", "Fiducial") != "Fiducial":
+                continue
+            units = markup.get("coordinateUnits", "mm")
+            scale = _MM_PER_UNIT.get(units[0] if isinstance(units, list) else units)
+            if scale is None:
+                raise SeedError(f"{path} gives its points in {units!r}. Save them in millimetres.")
+            for number, point in enumerate(markup.get("controlPoints", []), 1):
+                if point.get("positionStatus", "defined") == "defined":
+                    lps = _position(point.get("position"), markup.get("coordinateSystem"), path, f"point {number}")
+                    yield NamedPoint(str(point.get("label") or "").strip(), as_point([v * scale for v in lps]))
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise SeedError(f"{path} is damaged, or is not a Slicer markups file. Save the point list again.") from error
+
+
+def _fiducials(text: str, path: Path) -> Iterator[NamedPoint]:
+    header = {"columns": _FCSV_COLUMNS}
+    rows = csv.reader(io.StringIO(text), strict=True)
+    try:
+        for row in rows:
+            if not "".join(row).strip():
+                continue
+            if row[0].lstrip().startswith("#"):
+                key, _, value = ",".join(row).partition("=")
+                header[key.strip("# \t").lower()] = value.strip(", \t")
+                continue
+            columns = [name.strip().lower() for name in header["columns"].split(",")]
+            cells = dict(zip(columns, (cell.strip() for cell in row), strict=False))
+            position = [cells.get(axis) for axis in "xyz"]
+            lps = _position(position, header.get("coordinatesystem"), path, f"line {rows.line_num}")
+            yield NamedPoint(cells.get("label", ""), lps)
+    except csv.Error as error:
+        raise SeedError(f"{path} is damaged at line {rows.line_num}. Save the point list again.") from error
+
+
+def _position(values: Any, frame: object, path: Path, place: str) -> Point:
+    frame = _FRAMES.get(str(frame).upper())
+    if frame is None:
+        raise SeedError(
+            f"{path} does not state its coordinate system as LPS or RAS, and a guess could land in the other lung. "
+            "Save the point list from Slicer."
+        )
+    try:
+        point = as_point([float(value) for value in values] if isinstance(values, list) else [])
+    except (TypeError, ValueError, OverflowError):
+        point = None
+    if point is None or not all(abs(value) < MAX_COORDINATE_MM for value in point):
+        raise SeedError(f"{path}, {place}: the position is not three numbers in millimetres. Save the point list again.")
+    return ras_to_lps(point) if frame == "RAS" else point
