@@ -1,7 +1,5 @@
 """Simulate other scanners on a 1 mm ``[S, P, L]`` array: thick slices, kernels, noise, contrast."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy import ndimage
 

@@ -1,7 +1,5 @@
 """Training examples: a manifest's cubes with their readers' outlines and ratings, in memory."""
 
-from __future__ import annotations
-
 import csv
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The Muon optimiser for convolution kernels (``torch.optim.Muon`` takes only matrices)."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import torch

@@ -1,7 +1,5 @@
 """Random training windows: a click, the CT around it, and what the network should answer."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,10 +7,11 @@ import torch
 from scipy.spatial.transform import Rotation
 from torch.nn import functional
 
-from NoduleRetrievalLib.study.learning.acquisition import change_kernel, random_acquisition
-from NoduleRetrievalLib.study.learning.examples import Example
-
-AIR_HU = -1000.0
+from ...scans.voi import AIR_HU
+from ...segmentation.network import window_side
+from .acquisition import change_kernel, random_acquisition
+from .decoys import paint_body, paint_vessel
+from .examples import Example
 
 
 @dataclass(frozen=True)
@@ -27,11 +26,11 @@ class Sample:
     whole: bool
 
 
-def nodule_sample(example: Example, rng: np.random.Generator) -> Sample:
+def nodule_sample(example: Example, interpolated_share: float, rng: np.random.Generator) -> Sample:
     """Imitate either pass of the segmenter: centred on a careless click, or on the nodule."""
-    turn = _random_turn(rng, interpolated=rng.random() < 0.5)
+    turn = _random_turn(rng, interpolated=rng.random() < interpolated_share)
     extent = example.extent_mm / abs(np.linalg.det(turn)) ** (1 / 3)
-    side = int(np.clip(np.ceil((extent + 5) / 8) * 8, 16, 40))
+    side = window_side(extent)
     if rng.random() < 0.3:
         click = rng.choice(example.inside) + rng.uniform(-0.7, 0.7, 3)
         centre = click
@@ -48,9 +47,11 @@ def empty_sample(example: Example, rng: np.random.Generator) -> Sample:
     """A click on lung, vessel or chest wall."""
     points = example.elsewhere[rng.integers(len(example.elsewhere))]
     click = rng.choice(points) + rng.uniform(-0.5, 0.5, 3)
-    side = int(rng.choice((16, 24), p=(0.8, 0.2)))
+    side = int(rng.choice((16, 24, 32, 40), p=(0.62, 0.33, 0.04, 0.01)))
     turn = _random_turn(rng, interpolated=rng.random() < 0.5)
     hu, label, click = _cut(example, click + rng.uniform(-1, 1, 3), click, side, turn, rng)
+    if rng.random() < (0.12 if side == 16 else 0.35):
+        hu = (paint_vessel if rng.random() < 0.5 else paint_body)(hu, click, rng)
     return Sample(random_acquisition(hu, rng), click, label, example.ratings, False, False)
 
 

@@ -1,7 +1,5 @@
 """The training loop: seeded, and resumable from a checkpoint with the same result."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,10 +9,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from NoduleRetrievalLib.study.learning.examples import APPEARANCE, Example
-from NoduleRetrievalLib.study.learning.muon import Muon
-from NoduleRetrievalLib.study.learning.sampling import Sample, empty_sample, nodule_sample
-from NoduleRetrievalLib.study.learning.unet import NoduleNet
+from .examples import APPEARANCE, Example
+from .muon import Muon
+from .sampling import Sample, empty_sample, nodule_sample
+from .unet import NoduleNet
 
 
 @dataclass(frozen=True)
@@ -26,7 +24,8 @@ class Recipe:
     channels: tuple[int, ...] = (16, 32, 64, 64)
     nodules_per_step: int = 16
     empty_per_step: int = 4
-    kernel_rate: float = 0.02
+    interpolated_share: float = 0.5
+    kernel_rate: float = 0.025
     other_rate: float = 0.003
     weight_decay: float = 0.03
     rating_weight: float = 0.15
@@ -52,7 +51,7 @@ def train_network(
         rng = np.random.default_rng([recipe.seed, epoch])
         losses = []
         for step, batch in enumerate(np.array_split(rng.permutation(len(examples)), steps)):
-            samples = [nodule_sample(examples[i], rng) for i in batch]
+            samples = [nodule_sample(examples[i], recipe.interpolated_share, rng) for i in batch]
             others = rng.integers(len(with_background), size=recipe.empty_per_step)
             samples += [empty_sample(with_background[i], rng) for i in others]
             progress = (epoch * steps + step + 0.5) / (recipe.epochs * steps)

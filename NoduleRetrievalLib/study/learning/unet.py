@@ -1,14 +1,13 @@
 """The network: a small 3D U-Net with heads for "is this a nodule?" and for appearance ratings."""
 
-from __future__ import annotations
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ...segmentation.network import EMBEDDING_SIZE
+
 HU_WINDOWS = ((-1000.0, 200.0), (-1000.0, -500.0), (-200.0, 800.0))  # lung, ground glass, calcium
 RATING_OUTPUTS = 8
-EMBEDDING_SIZE = 64
 
 
 class Residual(nn.Module):

@@ -1,0 +1,27 @@
+"""What the network sees of an outlined nodule, whoever outlined it."""
+
+from ..ratings.scales import APPEARANCE
+from ..segmentation.learned import central_voxel
+from ..segmentation.network import EMBEDDING_SIZE, Network, Window, bundled_network
+from ..segmentation.nodule import Nodule
+
+RATING_KEYS = tuple(f"network_{key}" for key in (*APPEARANCE, "calcified", "solid"))
+"""The network's own estimates: six mean grades, then two logits."""
+EMBEDDING_KEYS = tuple(f"network_{index:02d}" for index in range(EMBEDDING_SIZE))
+"""Its last hidden layer. Values from different networks cannot be compared."""
+NETWORK_KEYS = (*RATING_KEYS, *EMBEDDING_KEYS)
+
+
+def network_features(nodule: Nodule, network: Network | None = None) -> dict[str, float]:
+    """Average the network's feature maps over the mask, with the click in the mask's middle."""
+    voxels, hu = nodule.voxels_zyx, nodule.voi.hu
+    window = Window.around(voxels, hu.shape)
+    answer = (network or bundled_network()).run(hu, window, central_voxel(voxels), nodule.mask)
+    ratings = answer.ratings.copy()
+    ratings[: len(APPEARANCE)] += 3
+    return dict(zip(NETWORK_KEYS, [*ratings.tolist(), *answer.embedding.tolist()], strict=True))
+
+
+def model_hash() -> str:
+    """Identifies the bundled network, on which these features depend."""
+    return bundled_network().hash

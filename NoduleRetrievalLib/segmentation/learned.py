@@ -1,0 +1,93 @@
+"""The default segmenter: a network's voxel probabilities, cleaned up by SimpleITK."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import SimpleITK as sitk
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from ..errors import NoNoduleError
+from ..scans.voi import Point, Voi
+from .network import Network, Window, bundled_network
+from .nodule import Nodule
+
+RECIPE = 1
+FIRST_WINDOW_MM = 24
+MOST_PASSES = 3
+BOUNDARY_LOGIT = -0.5
+"""Where the boundary is drawn; below zero because consensus needs only half of the readers."""
+REACH_MM = 3.0
+"""How far outside its nodule a click may fall."""
+REFUSE_BELOW = -3.0
+DOUBT_BELOW = 0.0
+
+NO_NODULE = "There seems to be no nodule under the click. Click inside the nodule, or outline it yourself."
+DOUBT = "This may not be a nodule: it also resembles a vessel, the chest wall or clear lung. Check the outline."
+
+
+@dataclass(frozen=True, eq=False)
+class _Pass:
+    """The clicked component after one look at a window."""
+
+    window: Window
+    level: NDArray[np.float32]
+    voxels_zyx: NDArray[np.intp]
+    presence: float
+
+
+class LearnedSegmenter:
+    """Looks around the click, then again from the middle of what it found, so that clicks agree."""
+
+    name = "learned"
+
+    def __init__(self, network: Network | None = None) -> None:
+        self.network = network or bundled_network()
+
+    @property
+    def version(self) -> str:
+        """The recipe's number and the network's hash."""
+        return f"{RECIPE}-{self.network.hash}"
+
+    def outline(self, voi: Voi, seed_lps: Point) -> Nodule:
+        """Return the nodule at the seed, with a warning if in doubt, or raise `NoNoduleError`."""
+        click, shape = voi.to_index(seed_lps), voi.hu.shape
+        first = last = self._look(voi, Window.at(click, FIRST_WINDOW_MM, shape), click, mirrored=False)
+        for _ in range(MOST_PASSES):
+            middle = central_voxel(last.voxels_zyx)
+            last = self._look(voi, Window.around(last.voxels_zyx, shape), middle, mirrored=True)
+            moved_mm = np.linalg.norm(central_voxel(last.voxels_zyx) - middle)
+            if moved_mm < 1.5 and Window.around(last.voxels_zyx, shape).side <= last.window.side:
+                break
+        presence = (first.presence + last.presence) / 2
+        if presence < REFUSE_BELOW:
+            raise NoNoduleError(NO_NODULE)
+        level = np.zeros_like(voi.hu)
+        level[last.window.box] = last.level
+        return Nodule(voi, level, self.name, (DOUBT,) if presence < DOUBT_BELOW else ())
+
+    def _look(self, voi: Voi, window: Window, click_zyx: NDArray[np.float64], mirrored: bool) -> _Pass:
+        answer = self.network.run(voi.hu, window, click_zyx, mirrored=mirrored)
+        level = expit(answer.outline - np.float32(BOUNDARY_LOGIT)) * voi.covered[window.box]
+        level = _clicked_component(level, click_zyx - window.corner)
+        return _Pass(window, level, np.argwhere(level >= 0.5) + window.corner, answer.presence)
+
+
+def central_voxel(voxels_zyx: NDArray[np.intp]) -> NDArray[np.float64]:
+    """The centroid; or the voxel nearest to it, where it lies outside a hollow or curved mask."""
+    centroid = voxels_zyx.mean(axis=0)
+    distances = np.linalg.norm(voxels_zyx - centroid, axis=1)
+    return np.asarray(centroid if distances.min() < 0.9 else voxels_zyx[distances.argmin()], np.float64)
+
+
+def _clicked_component(level: NDArray[np.float32], click_zyx: NDArray[np.float64]) -> NDArray[np.float32]:
+    """Keep the component nearest the click, with its holes filled and its soft rim."""
+    voxels = np.argwhere(level >= 0.5)
+    distances = np.linalg.norm(voxels - click_zyx, axis=1)
+    if not len(voxels) or distances.min() > REACH_MM:
+        raise NoNoduleError(NO_NODULE)
+    components = sitk.ConnectedComponent(sitk.GetImageFromArray((level >= 0.5).view(np.uint8)))
+    kept = sitk.BinaryFillhole(components == components[voxels[distances.argmin()][::-1].tolist()])
+    inside = sitk.GetArrayFromImage(kept).view(bool)
+    near = sitk.GetArrayFromImage(sitk.BinaryDilate(kept, (1, 1, 1), sitk.sitkBox)).view(bool)
+    return np.where(inside == (level >= 0.5), level * near, inside).astype(np.float32)

@@ -1,0 +1,118 @@
+"""The trained network in onnxruntime, run on a window of a volume of interest."""
+
+import hashlib
+import math
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import LibraryError
+from ..folders import BUNDLED_DATA
+
+BUNDLED_NETWORK = BUNDLED_DATA / "nodule-net.onnx"
+EMBEDDING_SIZE = 64
+MARGIN_MM = 5
+MIRRORS: dict[int, tuple[tuple[int, ...], ...]] = {
+    16: ((), (0, 1), (0, 2), (1, 2)),
+    24: ((), (0, 1, 2)),
+    32: ((),),
+    40: ((),),
+}
+"""For each window side, the mirror images (as flipped axes) that are averaged: what time allows."""
+
+
+def window_side(extent_mm: float) -> int:
+    """The smallest window that leaves a margin around a nodule of that extent, up to 40 mm."""
+    return min(max(math.ceil((extent_mm + MARGIN_MM) / 8) * 8, min(MIRRORS)), max(MIRRORS))
+
+
+@dataclass(frozen=True)
+class Window:
+    """A cube of voxels inside a volume of interest."""
+
+    corner: tuple[int, ...]
+    side: int
+
+    @classmethod
+    def at(cls, centre_zyx: NDArray[Any], side: int, shape: tuple[int, ...]) -> "Window":
+        """The window nearest that centre which fits in an array of that shape."""
+        corner = np.clip(np.floor(centre_zyx).astype(int) + 1 - side // 2, 0, np.array(shape) - side)
+        return cls(tuple(corner.tolist()), side)
+
+    @classmethod
+    def around(cls, voxels_zyx: NDArray[np.intp], shape: tuple[int, ...]) -> "Window":
+        """The window for a nodule with those voxels."""
+        low, high = voxels_zyx.min(axis=0), voxels_zyx.max(axis=0)
+        return cls.at((low + high) / 2, window_side((high - low).max() + 1), shape)
+
+    @property
+    def box(self) -> tuple[slice, ...]:
+        """Cuts the window from the volume's arrays."""
+        return tuple(slice(start, start + self.side) for start in self.corner)
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """What the network makes of a window and a click."""
+
+    outline: NDArray[np.float32]
+    """For each voxel, the logit that readers would include it."""
+    presence: float
+    """The logit that the click is on a nodule."""
+    ratings: NDArray[np.float32]
+    """The six appearance ratings less 3, then the logits of "calcified" and "solid"."""
+    embedding: NDArray[np.float32]
+
+
+class Network:
+    """One ONNX file. It runs on one thread, so its answers do not depend on the number of cores."""
+
+    def __init__(self, path: Path) -> None:
+        try:
+            self._model = path.read_bytes()
+        except OSError as error:
+            raise LibraryError(f"Cannot read the network {path}: {error.strerror}. Install it again.") from error
+        self.hash = hashlib.sha256(self._model).hexdigest()[:12]
+
+    @cached_property
+    def _session(self) -> Any:
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        return onnxruntime.InferenceSession(self._model, options, providers=["CPUExecutionProvider"])
+
+    def run(
+        self,
+        hu: NDArray[np.float32],
+        window: Window,
+        click_zyx: NDArray[Any],
+        region: NDArray[np.bool_] | None = None,
+        mirrored: bool = True,
+    ) -> Answer:
+        """Look at a window of `hu`. The ratings and embedding describe `region`, and need it."""
+        z, y, x = (np.arange(window.side) - (click_zyx - window.corner)[:, None]).astype(np.float32) ** 2
+        click_mm = np.sqrt(z[:, None, None] + y[:, None] + x)
+        inputs = {
+            "hu": hu[window.box],
+            "click_mm": click_mm,
+            "region": np.zeros_like(click_mm) if region is None else region[window.box].astype(np.float32),
+        }
+        answers = []
+        for axes in MIRRORS[window.side] if mirrored else ((),):
+            feed = {name: np.ascontiguousarray(np.flip(array, axes))[None, None] for name, array in inputs.items()}
+            outline, *others = (output[0] for output in self._session.run(None, feed))
+            answers.append((np.flip(outline[0], axes), *others))
+        outline, presence, ratings, embedding = (sum(parts) / len(answers) for parts in zip(*answers, strict=True))
+        return Answer(outline, float(presence), ratings, embedding)
+
+
+@cache
+def bundled_network() -> Network:
+    """The network that was trained on all bundled cases."""
+    return Network(BUNDLED_NETWORK)
