@@ -5,7 +5,10 @@ from collections.abc import Iterable
 
 REMOVED = "[removed]"
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sept?(?:ember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)\.?"
+)
 _YEAR = r"(?:19|20)\d\d"
 _DATE_OR_UID = re.compile(
     rf"""(?<![\d.])(?:

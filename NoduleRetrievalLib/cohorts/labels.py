@@ -74,7 +74,7 @@ def _grades(scale: Scale, text: str) -> tuple[int | None, ...]:
     grades: dict[str, int | None] = dict.fromkeys(_BLANK)
     grades |= {str(grade): grade for grade in range(1, len(scale.words) + 1)}
     try:
-        return tuple(grades[re.sub(r"[.,]0+$", "", part)] for part in parts)
+        return tuple(grades[re.sub(r"([.,]0+)?(e\+0+)?$", "", part)] for part in parts)
     except KeyError:
         raise TableError(
             f"column {scale.key}: {text[:40]!r} is not a whole grade from 1 to {len(scale.words)} for each reader, "

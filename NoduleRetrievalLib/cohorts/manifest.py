@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from unicodedata import normalize
 
 from ..errors import TableError
 from ..scans.voi import Point, as_point
@@ -14,8 +15,10 @@ from .sheets import Line, read_lines
 _LPS, _RAS, _IJK = (tuple(f"seed_{axis}" for axis in frame) for frame in ("lps", "ras", "ijk"))
 _OWN_COLUMNS = {"id", "scan", "mask", "mask_label", "patient", "series", *_LPS, *_RAS, *_IJK}
 _PLACES = "seed_l, seed_p, seed_s (LPS mm); seed_r, seed_a, seed_s (RAS mm); seed_i, seed_j, seed_k (voxels); or mask"
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[., '’\u00a0\u202f])\d{3}(?!(?P=mark))([.,]\d+)?", re.ASCII)
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
+_THOUSANDS = re.compile(r"(?<=\d)([ '’\u00a0\u202f](?=\d{3}([.,]\d+)?$)|,(?=\d{3}\.\d+$)|\.(?=\d{3},\d+$))")
+_DOUBTFUL = re.compile(r"[+-]?[1-9]([.,])\d{3}")
+"""A decimal, or thousands: no scanner's coordinates reach 10,000."""
 _PROBLEMS_SHOWN = 200
 
 
@@ -46,13 +49,15 @@ def read_manifest(path: str | os.PathLike[str], *, strict: bool = True, extra: b
     """
     path = Path(path)
     folder = path.absolute().parent
-    rows = []
+    lines: list[Line] = []
     for line in read_lines(path, ("id", "scan")):
-        if not rows:
+        if not lines:
             _check_columns(path, line.cells)
-        rows.append(_row(line, folder, extra))
-    if not rows:
+        lines.append(replace(line, cells={k: text for k, text in line.cells.items() if extra or k in _OWN_COLUMNS}))
+    if not lines:
         raise TableError(f"{path} has no rows below its header.")
+    marks = _decimal_marks(lines)
+    rows = [_row(line, folder, marks) for line in lines]
     problems = list(_id_problems(rows))
     if problems or strict:
         problems += [(row.number, row.problem) for row in rows if row.problem and row.id]
@@ -90,7 +95,7 @@ def _id_problems(rows: list[Row]) -> Iterator[tuple[int, str]]:
             yield row.number, f"Row {row.number}, column id: {row.id!r} is a duplicate of row {first[row.id]}."
 
 
-def _row(line: Line, folder: Path, extra: bool) -> Row:
+def _row(line: Line, folder: Path, marks: set[str]) -> Row:
     cells = line.cells
     faults: dict[str, str] = {}
     row = Row(
@@ -99,33 +104,35 @@ def _row(line: Line, folder: Path, extra: bool) -> Row:
         _path(cells, "scan", folder, faults),
         patient=cells.get("patient") or None,
         series=cells.get("series") or None,
-        extra={key: text for key, text in cells.items() if extra and key not in _OWN_COLUMNS},
+        extra={key: text for key, text in cells.items() if key not in _OWN_COLUMNS},
     )
     if cells.get("mask"):
         row = replace(row, mask=_path(cells, "mask", folder, faults), label=cells.get("mask_label") or None)
     else:
-        row = _with_seed(row, cells, faults)
+        row = _with_seed(row, cells, marks, faults)
     problems = [f"Row {line.number}, column {column}: {text}" for column, text in faults.items()]
     return replace(row, problem=f"Row {line.number}: {line.problem}" if line.problem else " ".join(problems) or None)
 
 
 def _path(cells: Mapping[str, str], column: str, folder: Path, faults: dict[str, str]) -> Path:
     text = cells[column].strip('"')  # As Explorer's "Copy as path" gives it.
-    path = folder / os.path.expanduser(text.replace("\\", "/").replace("\0", ""))  # noqa: PTH111 (never raises)
+    name = os.path.expanduser(text.replace("\\", "/"))  # noqa: PTH111 (unlike pathlib's, it never raises)
     if not text:
         faults[column] = "it is empty."
-    elif not os.path.exists(path):  # noqa: PTH110 (never raises)
-        faults[column] = f"there is no file or folder {os.path.normpath(path)}."
-    return path
+    for spelling in (name, normalize("NFC", name), normalize("NFD", name)):  # macOS spells accents its own way.
+        if os.path.exists(folder / spelling):  # noqa: PTH110 (likewise)
+            return folder / spelling
+    faults[column] = f"there is no file or folder {os.path.normpath(folder / name)}."
+    return folder / name
 
 
-def _with_seed(row: Row, cells: Mapping[str, str], faults: dict[str, str]) -> Row:
+def _with_seed(row: Row, cells: Mapping[str, str], marks: set[str], faults: dict[str, str]) -> Row:
     frames = [frame for frame in (_LPS, _RAS, _IJK) if cells.keys() >= set(frame)]
     filled = [frame for frame in frames if any(cells[key] for key in frame[:2])] or frames[:1]
     if not filled:
         faults["mask"] = "it is empty."
         return row
-    seeds = {frame: _point(cells, frame, faults) for frame in filled}
+    seeds = {frame: as_point([_number(cells, key, marks, faults) for key in frame]) for frame in filled}
     if _RAS in seeds:
         right, anterior, superior = seeds[_RAS]
         flipped = (-right, -anterior, superior)
@@ -134,19 +141,22 @@ def _with_seed(row: Row, cells: Mapping[str, str], faults: dict[str, str]) -> Ro
     return replace(row, seed_lps=seeds[_LPS]) if _LPS in seeds else replace(row, seed_ijk=seeds[_IJK])
 
 
-def _point(cells: Mapping[str, str], frame: tuple[str, ...], faults: dict[str, str]) -> Point:
-    texts = [cells[key].replace("\u2212", "-").removesuffix("mm").strip() for key in frame]
-    # 1,234 is a decimal only if the row's other numbers use that mark too, or all use it alike.
-    marks = {mark for text in texts for mark in re.findall(r"[.,](?=\d*$)", text)}
-    values = []
-    for key, text in zip(frame, texts, strict=True):
-        if grouped := _GROUPED.fullmatch(text):
-            if grouped[2] or grouped["mark"] not in ".,":
-                text = text.replace(grouped["mark"], "", 1)
-            elif len(marks) > 1 or (grouped["mark"] == "," and sum("," in other for other in texts) == 1):
-                faults[key] = f"{text!r} could be a decimal or thousands. Add a zero to it, or remove the mark."
-        value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.nan
-        if not math.isfinite(value):
-            faults[key] = f"{cells[key][:40]!r} is not a number." if text else "it is empty."
-        values.append(value)
-    return as_point(values)
+def _decimal_marks(lines: list[Line]) -> set[str]:
+    """The marks that the table's seeds use where there is no doubt."""
+    texts = (_plain(line.cells.get(key, "")) for line in lines for key in (*_LPS, *_RAS, *_IJK))
+    certain = (text for text in texts if _NUMBER.fullmatch(text) and not _DOUBTFUL.fullmatch(text))
+    return {mark for text in certain for mark in ".," if mark in text} or {"."}
+
+
+def _plain(text: str) -> str:
+    return _THOUSANDS.sub("", text.replace("\u2212", "-").removesuffix("mm").strip())
+
+
+def _number(cells: Mapping[str, str], key: str, marks: set[str], faults: dict[str, str]) -> float:
+    text = _plain(cells[key])
+    value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.nan
+    if not math.isfinite(value):
+        faults[key] = f"{cells[key][:40]!r} is not a number." if text else "it is empty."
+    elif (doubtful := _DOUBTFUL.fullmatch(text)) and marks != {doubtful[1]}:
+        faults[key] = f"{text!r} could be a decimal or thousands. Add a zero to it, or remove the mark."
+    return value

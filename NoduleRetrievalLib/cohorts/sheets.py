@@ -48,6 +48,11 @@ def read_lines(path: Path, required: Collection[str]) -> Iterator[Line]:
         if path.suffix.lower() in (".xls", ".ods", ".numbers"):
             raise TableError(f"{path} is in a format that cannot be read. Save it as .xlsx or as CSV UTF-8.")
         read = _workbook_cells if path.suffix.lower() in (".xlsx", ".xlsm") else _text_cells
+        if (
+            read is _text_cells
+            and sum(any(row) for _, row in islice(read(path, required), 2 * MAX_ROWS)) > MAX_ROWS + 1
+        ):
+            raise _too_long(path)  # Counting first takes a fraction of the time of checking each row.
         yield from _lines(path, read(path, required))
     except OSError as error:
         raise TableError(f"Cannot read {path}: {error.strerror or error}.") from error
@@ -56,6 +61,10 @@ def read_lines(path: Path, required: Collection[str]) -> Iterator[Line]:
 def _check_size(path: Path, size: int) -> None:
     if size > MAX_FILE_MB * 1_000_000:
         raise TableError(f"{path} holds more than {MAX_FILE_MB} MB. Split it, or remove columns.")
+
+
+def _too_long(path: Path) -> TableError:
+    return TableError(f"{path} has more than {MAX_ROWS:,} rows. Split it.")
 
 
 def _lines(path: Path, rows: _Cells) -> Iterator[Line]:
@@ -67,7 +76,7 @@ def _lines(path: Path, rows: _Cells) -> Iterator[Line]:
         if not any(texts) or [column_key(text) for text in texts[:2]] == keys[:2]:
             continue
         if (count := count + 1) > MAX_ROWS:
-            raise TableError(f"{path} has more than {MAX_ROWS:,} rows. Split it.")
+            raise _too_long(path)
         problem = None
         if any(texts[len(keys) :]):
             problem = "It has more cells than the header. Put quotes around cells that hold the separator."

@@ -1,0 +1,82 @@
+"""Which cells become a case's labels, and what is taken out of them."""
+
+import csv
+
+import pytest
+
+from NoduleRetrievalLib.cohorts.identifiers import without_identifiers
+from NoduleRetrievalLib.cohorts.labels import Columns, Labels, labels_of, ratings_of, with_label_table
+from NoduleRetrievalLib.cohorts.manifest import Row
+from NoduleRetrievalLib.errors import TableError
+from NoduleRetrievalLib.reports.tables import write_csv
+
+
+def test_only_named_columns_are_labels():
+    cells = {
+        "diagnosis": "Malignant",
+        "pathology": "SCC",
+        "label_stage": "IA",
+        "name": "Ann",
+        "site": "N",
+        "notes": "x",
+    }
+    assert labels_of(cells, Columns()) == Labels("malignant", {}, {"pathology": "SCC", "label_stage": "IA"}, "x")
+    assert Columns().left_out(cells) == ["name", "site"]
+    assert labels_of(cells, Columns(keep=["site"])).labels["site"] == "N"
+
+
+@pytest.mark.parametrize(
+    ("text", "grades"),
+    [
+        ("4 5 - 4", (4, 5, None, 4)),
+        ("3.0", (3,)),
+        ("3,0", (3,)),
+        ("3, 5", (3, 5)),
+        ("1,2,3", (1, 2, 3)),
+        ("Sharp", (5,)),
+    ],
+)
+def test_grades(text, grades):
+    assert ratings_of({"margin": text, "texture": "n/a"}) == {"margin": grades}
+
+
+@pytest.mark.parametrize("cells", [{"margin": "3,5"}, {"margin": "3.5"}, {"malignancy": "0"}, {"diagnosis": "1"}])
+def test_a_doubtful_cell_is_refused(cells):
+    with pytest.raises(TableError, match=f"column {next(iter(cells))}"):
+        labels_of(cells, Columns())
+
+
+def test_label_table_is_joined_by_id(tmp_path):
+    rows = [Row(2, "007", tmp_path, extra={"notes": "old", "diagnosis": "benign"}), Row(3, "b", tmp_path)]
+    table = tmp_path / "labels.csv"
+    table.write_text("ID;Diagnosis;Notes\n007;malignant;\n")
+    joined = with_label_table(rows, table, Columns())
+    assert [row.extra for row in joined] == [{"notes": "old", "diagnosis": "malignant"}, {}]
+    table.write_text("id,diagnosis\n7,benign\nb,maybe\nb,benign\n")
+    with pytest.raises(TableError, match=r"(?s)Row 2.*no '7'.*Row 3.*'maybe'.*Row 4.*duplicate"):
+        with_label_table(rows, table, Columns())
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        *("2024-03-01", "1/3/2024", "01.03.24", "20240301", "1 March 2024", "March 1st, 2024", "1-Mar-24"),
+        *("1.2.840.113619.2.55.3", "C:\\scans\\ann", "/data/scans/ann.nii", "\\\\pacs\\ct", "MÜLLER", "MRN-77"),
+    ],
+)
+def test_identifiers_are_removed(secret):
+    assert without_identifiers(f"see {secret} now", ["Müller^Ann", "MRN-77"]) == "see [removed] now"
+
+
+def test_clinical_text_is_kept():
+    text = "12.5 x 8.1 mm, grew 2-3 mm/year, RUL/RML, pT1a, 8140/3, annual CT, 3/4 readers, margin 2000 um"
+    assert without_identifiers(text, ["Ann"]) == text
+
+
+def test_written_tables_hold_no_formula(tmp_path):
+    texts = ["=1+1", "@a", "+a", "-a", " =a", "-1.5", "007", 'a,"b"\nc']
+    write_csv(tmp_path / "t.csv", ["text", "=number"], [*((text, -2.5) for text in texts), {"=number": float("nan")}])
+    with (tmp_path / "t.csv").open(newline="") as file:
+        header, *rows, last = csv.reader(file)
+    assert [text for text, _ in rows] == ["'=1+1", "'@a", "'+a", "'-a", "' =a", "-1.5", "007", 'a,"b"\nc']
+    assert (header, rows[0][1], last) == (["text", "'=number"], "-2.5", ["", ""])
