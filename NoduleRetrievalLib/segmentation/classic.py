@@ -13,7 +13,7 @@ from scipy import ndimage
 
 from ..errors import NoNoduleError
 from ..scans.voi import Point, Voi
-from .classic_attachments import RAY_COUNT, Mask, free_surface, without_pleura, without_vessels
+from .classic_attachments import Mask, free_surface, without_pleura, without_vessels
 from .nodule import Nodule
 
 LUNG_BELOW_HU = -600.0
@@ -25,8 +25,10 @@ SOLID_CEILING_HU = -480.0
 SOLID_OPENING = 0.45
 NON_SOLID_FRACTION = 0.45
 NON_SOLID_OPENING = 0.5
-LEAST_CONTRAST_HU = 60.0
-LEAST_FREE_SHARE = 0.3
+LEAST_CORE_HU = -800.0
+LEAST_CONTRAST_HU = 100.0
+LEAST_FREE_SHARE = 0.52
+FARTHEST_CLICK_MM = 3.0
 LEAST_VOXELS = 4
 PASSES = 3
 
@@ -48,14 +50,22 @@ class ClassicSegmenter:
     def outline(self, voi: Voi, seed_lps: Point) -> Nodule:
         """Return the nodule at the seed, or raise `NoNoduleError`."""
         centre = voi.to_index(seed_lps)
-        mask = None
         for _ in range(PASSES):
             branch = _branch(voi, centre)
             mask = _cut(branch, centre)
             previous, centre = centre, _centre(mask)
             if np.linalg.norm(centre - previous) < 0.5:
                 break
-        return Nodule(voi, _level(branch, mask), self.name)
+        rim = ndimage.binary_dilation(mask) & ~mask
+        free = rim & (branch.hu < branch.threshold)
+        nodule = Nodule(voi, _level(branch, mask, free), self.name)
+        miss_mm = np.linalg.norm(nodule.voxels_zyx - voi.to_index(seed_lps), axis=1).min()
+        # A patch cut from a flat wall borders lung with half of its surface at most.
+        if free.sum() < LEAST_FREE_SHARE * rim.sum() or miss_mm > FARTHEST_CLICK_MM:
+            raise _no_lung()
+        if mask.sum() < LEAST_VOXELS:
+            raise NoNoduleError("What lies under the click is under 2 mm across, too small for a nodule.")
+        return nodule
 
 
 def _around(hu: NDArray[np.float32], centre_zyx: NDArray[np.float64], reach: int) -> NDArray[np.float32]:
@@ -67,7 +77,7 @@ def _branch(voi: Voi, centre_zyx: NDArray[np.float64]) -> _Branch:
     core = float(np.percentile(_around(voi.hu, centre_zyx, 1), 75))
     lung = _lung_hu(voi, centre_zyx)
     contrast = core - lung
-    if contrast < LEAST_CONTRAST_HU:
+    if core < LEAST_CORE_HU or contrast < LEAST_CONTRAST_HU:
         raise NoNoduleError("There is no nodule under the click, only air or clear lung. Click inside the nodule.")
     if core >= SOLID_CORE_HU:
         threshold = min(lung + SOLID_FRACTION * contrast, SOLID_CEILING_HU)
@@ -103,11 +113,10 @@ def _centre(mask: Mask) -> NDArray[np.float64]:
     return np.mean(np.unravel_index(np.flatnonzero(mask), mask.shape), axis=1)
 
 
-def _level(branch: _Branch, mask: Mask) -> NDArray[np.float32]:
+def _level(branch: _Branch, mask: Mask, free: Mask) -> NDArray[np.float32]:
     """One half on the threshold's isosurface, and a step where an attachment was cut off."""
     graded = np.clip(0.5 + (branch.hu - branch.threshold) / branch.contrast, 0, 1)
-    rim = ndimage.binary_dilation(mask) & (graded < 0.5)
-    return np.where(mask, np.maximum(graded, 0.5), graded * rim).astype(np.float32)
+    return np.where(mask, np.maximum(graded, 0.5), np.minimum(graded, 0.499) * free).astype(np.float32)
 
 
 def _no_lung() -> NoNoduleError:
