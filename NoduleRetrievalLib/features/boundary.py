@@ -8,12 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..errors import MaskError
 from .contours import Contour, area_of, centroid_of, complex_contour, following, harmonics, smoothed
+from .names import FOURIER_ORDERS, RNI_BINS
 
 if TYPE_CHECKING:
     from .surface import Surface
-
-RNI_BINS = 16
-FOURIER_ORDERS = (-1, 2, -2, 3, -3, 4, -4, 5, -5, 6, -6, 7, -7, 8, -8)
 
 _SIGNED_EDGES = (np.arange(RNI_BINS + 1) - 0.5) * 360 / RNI_BINS - 180
 _UNSIGNED_EDGES = np.linspace(0, 180, RNI_BINS + 1)

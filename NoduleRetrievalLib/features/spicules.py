@@ -1,0 +1,109 @@
+"""Spicules: narrow peaks of the surface that stand clear of the nodule's body."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+from scipy.spatial import KDTree
+
+from ..scans.voi import Point, as_point
+from ..segmentation.nodule import Nodule
+from .surface import Surface, surface_of
+
+BODY_SHARE = 0.6
+"""The body is what a ball can reach whose radius is this share of the largest that fits inside."""
+BASE_MM = 0.4
+"""How far outside the body a spicule begins."""
+LEAST_RISE_MM = 1.0
+"""A tip stands at least this far above its base, or above the saddle to a higher tip."""
+LINK_MM = 2.0
+"""Surface points this near are neighbours, which bridges the gaps that voxels leave in a thin spicule."""
+WIDEST_SR = 2.0
+"""Anything blunter is a lobe or a ridge."""
+
+
+@dataclass(frozen=True)
+class Spicule:
+    """A spike, taken as a cone."""
+
+    tip_lps: Point
+    base_lps: Point
+    """The centre of its base."""
+    height_mm: float
+    solid_angle_sr: float
+    """What the base subtends at the tip."""
+
+
+def spicules_of(surface: Surface) -> tuple[Spicule, ...]:
+    """The surface's spicules, tallest first."""
+    heights = _heights_above_body(surface)
+    raised = np.flatnonzero(heights > BASE_MM)
+    raised = raised[np.argsort(-heights[raised], kind="stable")]
+    points, heights = surface.points_lps[raised], heights[raised]
+    if not len(raised) or heights[0] < BASE_MM + LEAST_RISE_MM:
+        return ()
+    cones = [_cone(points[peak], heights[peak]) for peak in _peaks(points, heights)]
+    return tuple(sorted((cone for cone in cones if cone.solid_angle_sr <= WIDEST_SR), key=lambda c: -c.height_mm))
+
+
+def spicules_features(nodule: Nodule) -> dict[str, float]:
+    """The count, Σ h exp(-ω), and Σ h cos ω / Σ h, for heights h and solid angles ω. All are 0 without spicules."""
+    spicules = spicules_of(surface_of(nodule))
+    heights = np.array([spicule.height_mm for spicule in spicules])
+    angles = np.array([spicule.solid_angle_sr for spicule in spicules])
+    return {
+        "spicule_count": len(spicules),
+        "spiculation_1": heights @ np.exp(-angles),
+        "spiculation_2": heights @ np.cos(angles) / heights.sum() if spicules else 0,
+    }
+
+
+def _heights_above_body(surface: Surface) -> NDArray[np.float64]:
+    """Each point's distance from the union of the large balls that fit inside the mesh."""
+    points = surface.points_lps - surface.origin_lps
+    depths = ndimage.distance_transform_edt(np.pad(surface.mask, 1))[1:-1, 1:-1, 1:-1]
+    least = BODY_SHARE * depths.max()
+    centres = np.argwhere((depths >= least) & (depths < least + 2))[:, ::-1]
+    radii, _ = KDTree(points).query(centres)
+    distances, nearest = KDTree(centres).query(points, k=list(range(1, min(len(centres), 6) + 1)))
+    return (distances - radii[nearest]).min(axis=1)
+
+
+def _peaks(points: NDArray[np.float64], heights: NDArray[np.float64]) -> list[list[int]]:
+    """The points of each peak, tip first, found by lowering a level through points sorted by falling height.
+
+    Where two regions meet, the lower one is a peak if it rose far enough, and is absorbed otherwise.
+    """
+    higher: list[list[int]] = [[] for _ in heights]
+    for first, second in KDTree(points).query_pairs(LINK_MM, output_type="ndarray").tolist():
+        higher[second].append(first)
+    tips = list(range(len(heights)))
+    regions: dict[int, list[int]] = {}
+    for point, neighbours in enumerate(higher):
+        tip, *others = sorted({tips[neighbour] for neighbour in neighbours}) or [point]
+        for other in others:
+            if heights[other] - heights[point] < LEAST_RISE_MM:
+                for member in regions[other]:
+                    tips[member] = tip
+                regions[tip] += regions.pop(other)
+        if any(other in regions for other in others):
+            tip = tips[min(neighbours, key=lambda neighbour: ((points[neighbour] - points[point]) ** 2).sum())]
+        tips[point] = tip
+        regions.setdefault(tip, []).append(point)
+    rooted = BASE_MM + LINK_MM / 2
+    return [
+        region
+        for tip, region in regions.items()
+        if heights[tip] >= BASE_MM + LEAST_RISE_MM and heights[region].min() < rooted
+    ]
+
+
+def _cone(points: NDArray[np.float64], heights: NDArray[np.float64]) -> Spicule:
+    """The cone from a peak's tip to the ring of its lowest points."""
+    tip, ring = points[0], points[heights < heights.min() + 0.7]
+    base = ring.mean(axis=0)
+    height = float(np.linalg.norm(tip - base))
+    radius = np.linalg.norm(ring - base, axis=1).mean()
+    angle = 2 * np.pi * (1 - np.cos(np.arctan2(radius, height)))
+    return Spicule(as_point(tip), as_point(base), height, float(angle))
