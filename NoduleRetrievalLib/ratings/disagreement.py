@@ -1,12 +1,13 @@
 """How far readers disagree about one nodule, and about a characteristic over many nodules."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable
 from itertools import combinations
 
 from .combine import Grades, given
 from .scales import SCALES
 
-INDEX_BINS = 4
+_HIGHEST_WEIGHT = 3
 
 
 def mean_pairwise_difference(key: str, grades: Grades) -> float | None:
@@ -38,17 +39,11 @@ def agreement_words(key: str, grades: Grades) -> str:
     return "readers differ by 1 grade" if gap == 1 else f"readers differ by up to {gap} grades"
 
 
-def difference_histogram(differences: Iterable[float]) -> list[int]:
-    """How many nodules' mean pairwise differences fall in [0, 1), [1, 2), [2, 3) and [3, 4]."""
-    counts = [0] * INDEX_BINS
-    for difference in differences:
-        counts[min(int(difference), INDEX_BINS - 1)] += 1
-    return counts
+def disagreement_index(differences: Iterable[float], rounding: Callable[[float], int] = math.floor) -> float | None:
+    """Horsthemke's index of many nodules' mean pairwise differences, from 0 to 1; None if there are none.
 
-
-def disagreement_index(differences: Iterable[float]) -> float | None:
-    """Horsthemke's index: the histogram's shares weighted 0 to 3, over 3, so that it runs from 0 to 1."""
-    counts = difference_histogram(differences)
-    if not any(counts):
-        return None
-    return sum(weight * count for weight, count in enumerate(counts)) / (sum(counts) * (INDEX_BINS - 1))
+    The differences fall in four bins, [0, 1), [1, 2), [2, 3) and [3, 4], whose shares are weighted 0 to 3 and
+    divided by 3. With `math.ceil` the bins are 0, (0, 1], (1, 2] and (2, 4]: only full agreement weighs nothing.
+    """
+    weights = [min(rounding(difference), _HIGHEST_WEIGHT) for difference in differences]
+    return sum(weights) / (len(weights) * _HIGHEST_WEIGHT) if weights else None
