@@ -5,6 +5,7 @@ then cut off pleura and vessels.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import SimpleITK as sitk
@@ -14,23 +15,24 @@ from scipy import ndimage
 from ..errors import NoNoduleError
 from ..scans.voi import Point, Voi
 from .classic_attachments import Mask, free_surface, without_pleura, without_vessels
+from .learned import central_voxel
 from .nodule import Nodule
 
 LUNG_BELOW_HU = -600.0
 LUNG_PERCENTILE = 50.0
-LUNG_REACH_MM = 8
+LUNG_REACH_MM = 11
 SOLID_CORE_HU = -400.0
-SOLID_FRACTION = 0.42
-SOLID_CEILING_HU = -480.0
-SOLID_OPENING = 0.45
-NON_SOLID_FRACTION = 0.45
-NON_SOLID_OPENING = 0.5
+SOLID_FRACTION = 0.4
+SOLID_CEILING_HU = -420.0
+SOLID_OPENING = 0.55
+NON_SOLID_FRACTION = 0.4
+NON_SOLID_OPENING = 0.65
 LEAST_CORE_HU = -800.0
 LEAST_CONTRAST_HU = 100.0
 LEAST_FREE_SHARE = 0.52
 FARTHEST_CLICK_MM = 3.0
 LEAST_VOXELS = 4
-PASSES = 3
+RECENTRING_PASSES = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,27 +51,34 @@ class ClassicSegmenter:
 
     def outline(self, voi: Voi, seed_lps: Point) -> Nodule:
         """Return the nodule at the seed, or raise `NoNoduleError`."""
-        centre = voi.to_index(seed_lps)
-        for _ in range(PASSES):
-            branch = _branch(voi, centre)
-            mask = _cut(branch, centre)
-            previous, centre = centre, _centre(mask)
+        click = centre = voi.to_index(seed_lps)
+        branch = _branch(voi, click)
+        mask = _cut(branch, click)
+        for _ in range(RECENTRING_PASSES):
+            previous, centre = centre, central_voxel(np.argwhere(mask))
             if np.linalg.norm(centre - previous) < 0.5:
                 break
+            try:
+                recentred = _branch(voi, centre)
+                moved = _cut(recentred, centre)
+            except NoNoduleError:
+                break
+            if not _around(moved, click, 1).any():
+                break
+            branch, mask = recentred, moved
         rim = ndimage.binary_dilation(mask) & ~mask
-        free = rim & (branch.hu < branch.threshold)
-        nodule = Nodule(voi, _level(branch, mask, free), self.name)
-        miss_mm = np.linalg.norm(nodule.voxels_zyx - voi.to_index(seed_lps), axis=1).min()
+        nodule = Nodule(voi, _level(branch, mask, rim), self.name)
+        miss_mm = np.linalg.norm(nodule.voxels_zyx - click, axis=1).min()
         # A patch cut from a flat wall borders lung with half of its surface at most.
-        if free.sum() < LEAST_FREE_SHARE * rim.sum() or miss_mm > FARTHEST_CLICK_MM:
+        if (voi.hu[rim] < SOLID_CEILING_HU).mean() < LEAST_FREE_SHARE or miss_mm > FARTHEST_CLICK_MM:
             raise _no_lung()
         if mask.sum() < LEAST_VOXELS:
             raise NoNoduleError("What lies under the click is under 2 mm across, too small for a nodule.")
         return nodule
 
 
-def _around(hu: NDArray[np.float32], centre_zyx: NDArray[np.float64], reach: int) -> NDArray[np.float32]:
-    return hu[tuple(slice(max(i - reach, 0), i + reach + 1) for i in np.rint(centre_zyx).astype(int))]
+def _around(voxels: NDArray[Any], centre_zyx: NDArray[np.float64], reach: int) -> NDArray[Any]:
+    return voxels[tuple(slice(max(i - reach, 0), i + reach + 1) for i in np.rint(centre_zyx).astype(int))]
 
 
 def _branch(voi: Voi, centre_zyx: NDArray[np.float64]) -> _Branch:
@@ -109,14 +118,10 @@ def _cut(branch: _Branch, centre_zyx: NDArray[np.float64]) -> Mask:
     return without_vessels(mask, centre_zyx, branch.opening)
 
 
-def _centre(mask: Mask) -> NDArray[np.float64]:
-    return np.mean(np.unravel_index(np.flatnonzero(mask), mask.shape), axis=1)
-
-
-def _level(branch: _Branch, mask: Mask, free: Mask) -> NDArray[np.float32]:
+def _level(branch: _Branch, mask: Mask, rim: Mask) -> NDArray[np.float32]:
     """One half on the threshold's isosurface, and a step where an attachment was cut off."""
     graded = np.clip(0.5 + (branch.hu - branch.threshold) / branch.contrast, 0, 1)
-    return np.where(mask, np.maximum(graded, 0.5), np.minimum(graded, 0.499) * free).astype(np.float32)
+    return np.where(mask, np.maximum(graded, 0.5), graded * (rim & (graded < 0.5))).astype(np.float32)
 
 
 def _no_lung() -> NoNoduleError:
