@@ -1,19 +1,42 @@
-"""Solid, part-solid or non-solid, from the nodule's HU."""
+"""Solid, part-solid or non-solid, from the nodule's HU. The thresholds were chosen against readers' texture ratings."""
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
-SOLID_HU = -350.0
+from .voxels import percentiles, shrunk
+
+DIAMETERS_MM = (4, 10)
+SOLID_CORE_HU = (-500, -350)
+"""What three quarters of a solid nodule's core exceed at those diameters. Partial volume dims the small ones."""
+CAVITY_HU = -850
+"""A core voxel this dark is air, not ground glass."""
+COMPONENT_HU = -250
+LEAST_COMPONENT_MM3 = 14
+"""A ball of 3 mm."""
+LEAST_PART_SOLID_MM = 6
 
 
-def nodule_type(hu: NDArray[np.float32], mask: NDArray[np.bool_]) -> str:
-    """One of `choices.NODULE_TYPES`."""
-    values = hu[mask]
-    if values.max() < SOLID_HU:
-        return "non-solid"
-    return "part-solid" if len(values) > 100 and (values >= SOLID_HU).mean() < 0.3 else "solid"
+def equivalent_diameter(volume_mm3: float) -> float:
+    """The diameter of the ball with that volume."""
+    return float((6 * volume_mm3 / np.pi) ** (1 / 3))
 
 
-def solid_level(hu: NDArray[np.float32], mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """The solid component of a part-solid nodule."""
-    return mask & (hu >= SOLID_HU)
+def core_values(hu: NDArray[np.float32], mask: NDArray[np.bool_]) -> NDArray[np.float32]:
+    """The HU without the mask's outermost voxels, or the denser half where that leaves none."""
+    core = hu[shrunk(mask)]
+    return core if core.size else np.sort(hu[mask])[np.count_nonzero(mask) // 2 :]
+
+
+def type_of(hu: NDArray[np.float32], mask: NDArray[np.bool_]) -> tuple[str, NDArray[np.bool_] | None]:
+    """One of `choices.NODULE_TYPES`, and the largest solid component if it is part-solid."""
+    diameter = equivalent_diameter(np.count_nonzero(mask))
+    core = core_values(hu, mask)
+    tissue = core[core > CAVITY_HU]
+    if tissue.size and percentiles(tissue, 25)[0] > np.interp(diameter, DIAMETERS_MM, SOLID_CORE_HU):
+        return "solid", None
+    pieces, _ = ndimage.label(mask & (hu >= COMPONENT_HU))
+    volumes = np.bincount(pieces.ravel(), minlength=2)[1:]
+    if diameter >= LEAST_PART_SOLID_MM and volumes.max() >= LEAST_COMPONENT_MM3:
+        return "part-solid", pieces == volumes.argmax() + 1
+    return "non-solid", None

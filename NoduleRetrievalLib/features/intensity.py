@@ -4,7 +4,8 @@ import numpy as np
 
 from ..segmentation.nodule import Nodule
 from .biggest_slice import biggest_slice
-from .voxels import grown, percentiles, shrunk
+from .density import core_values
+from .voxels import grown, percentiles
 
 TISSUE_HU = -400
 CALCIUM_HU = 200
@@ -12,13 +13,11 @@ SURROUNDINGS_MM = 5
 
 
 def intensity_features(nodule: Nodule) -> dict[str, float]:
-    """Inside the mask. The core leaves out the outermost voxels, or is the denser half where that leaves none."""
+    """Inside the mask, and in its core."""
     box = nodule.box(margin=1)
-    hu, mask = nodule.voi.hu[box].astype(np.float64), nodule.mask[box]
-    values = hu[mask]
+    hu, mask = nodule.voi.hu[box], nodule.mask[box]
+    values, core = hu[mask].astype(np.float64), core_values(hu, mask).astype(np.float64)
     p10, median, p90, p98 = percentiles(values, 10, 50, 90, 98)
-    core = hu[shrunk(mask)]
-    core = core if core.size else values[values >= median]
     return {
         "mean_hu": values.mean(),
         "sd_hu": values.std(),
@@ -34,7 +33,7 @@ def intensity_features(nodule: Nodule) -> dict[str, float]:
 
 
 def surroundings_features(nodule: Nodule) -> dict[str, float]:
-    """In two shells: the rim, up to two voxel steps out, and the rest up to five. Voxels outside the scan do not count."""
+    """In two shells within the scan: the rim, up to two voxel steps out, and the rest, up to five."""
     box = nodule.box(SURROUNDINGS_MM)
     hu, mask, covered = nodule.voi.hu[box], nodule.mask[box], nodule.voi.covered[box]
     near = grown(mask, 2)

@@ -8,7 +8,7 @@ import numpy as np
 from ..scans.voi import Point
 from ..segmentation.nodule import Nodule
 from .axes import axial_axes
-from .density import nodule_type, solid_level
+from .density import type_of
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,8 @@ def measure(nodule: Nodule) -> Measurements:
     origin = nodule.voi.to_lps([side.start for side in box])
     hu, mask = nodule.voi.hu[box], nodule.mask[box]
     axes = axial_axes(nodule.level[box], origin)
-    kind = nodule_type(hu, mask)
-    solid_mm = min(axial_axes(solid_level(hu, mask), origin).long_mm, axes.long_mm) if kind == "part-solid" else None
+    kind, solid = type_of(hu, mask)
+    solid_mm = None if solid is None else min(axial_axes(solid, origin).long_mm, axes.long_mm)
     return Measurements(
         volume_mm3=float(len(nodule.voxels_zyx)),
         long_axis_mm=axes.long_mm,

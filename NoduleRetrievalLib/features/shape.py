@@ -6,6 +6,7 @@ from ..segmentation.nodule import Nodule
 from .biggest_slice import biggest_slice
 from .boundary import Rni, fourier_descriptors, radial_normal_index, radial_normal_index_3d
 from .contours import area_of, centroid_of, following, perimeter_of
+from .density import equivalent_diameter
 from .measurements import measure
 from .names import FOURIER_KEYS, rni_keys
 from .surface import surface_of
@@ -14,7 +15,7 @@ from .surface import surface_of
 def size_features(nodule: Nodule) -> dict[str, float]:
     """The voxels' volume V, and the diameter (6V/π)^⅓."""
     volume = len(nodule.voxels_zyx)
-    return {"volume_mm3": volume, "equivalent_diameter_mm": (6 * volume / np.pi) ** (1 / 3)}
+    return {"volume_mm3": volume, "equivalent_diameter_mm": equivalent_diameter(volume)}
 
 
 def axes_features(nodule: Nodule) -> dict[str, float]:
@@ -37,7 +38,7 @@ def mesh_features(nodule: Nodule) -> dict[str, float]:
         "surface_area_mm2": surface.area_mm2,
         "sphericity": 6 * np.sqrt(np.pi) * surface.volume_mm3 / surface.area_mm2**1.5,
         "lobulation": surface.lobulation,
-        "curvature_spread": np.sqrt(shares @ deviations**2) * size_features(nodule)["equivalent_diameter_mm"] / 2,
+        "curvature_spread": np.sqrt(shares @ deviations**2) * equivalent_diameter(surface.volume_mm3) / 2,
     }
 
 

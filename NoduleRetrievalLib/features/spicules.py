@@ -11,15 +11,17 @@ from ..scans.voi import Point, as_point
 from ..segmentation.nodule import Nodule
 from .surface import Surface, surface_of
 
-BODY_SHARE = 0.6
+SMOOTH_MM = 1.8
+"""A nodule that stays this near its ellipsoid has no spicules: the steps of thick slices reach as far."""
+BODY_SHARE = 0.65
 """The body is what a ball can reach whose radius is this share of the largest that fits inside."""
 BASE_MM = 0.4
 """How far outside the body a spicule begins."""
-LEAST_RISE_MM = 1.0
+LEAST_RISE_MM = 0.8
 """A tip stands at least this far above its base, or above the saddle to a higher tip."""
 LINK_MM = 2.0
 """Surface points this near are neighbours, which bridges the gaps that voxels leave in a thin spicule."""
-WIDEST_SR = 2.0
+WIDEST_SR = 2.2
 """Anything blunter is a lobe or a ridge."""
 
 
@@ -37,10 +39,12 @@ class Spicule:
 
 def spicules_of(surface: Surface) -> tuple[Spicule, ...]:
     """The surface's spicules, tallest first."""
+    if _reach_beyond_ellipsoid(surface) < SMOOTH_MM:
+        return ()
     heights = _heights_above_body(surface)
     raised = np.flatnonzero(heights > BASE_MM)
     raised = raised[np.argsort(-heights[raised], kind="stable")]
-    points, heights = surface.points_lps[raised], heights[raised]
+    points, heights = surface.unsmoothed_lps[raised], heights[raised]
     if not len(raised) or heights[0] < BASE_MM + LEAST_RISE_MM:
         return ()
     cones = [_cone(points[peak], heights[peak]) for peak in _peaks(points, heights)]
@@ -59,14 +63,25 @@ def spicules_features(nodule: Nodule) -> dict[str, float]:
     }
 
 
+def _reach_beyond_ellipsoid(surface: Surface) -> float:
+    """How far, to first order, the surface stands out from the ellipsoid that has the mask's second moments."""
+    voxels = np.argwhere(surface.mask)[:, ::-1]
+    offsets = surface.unsmoothed_lps - surface.origin_lps - voxels.mean(axis=0)
+    gradients = offsets @ np.linalg.inv(5 * (np.cov(voxels.T, bias=True) + np.eye(3) / 12))
+    scales = np.sqrt((offsets * gradients).sum(axis=1))
+    return float(((scales - 1) * scales / np.maximum(np.linalg.norm(gradients, axis=1), 1e-9)).max())
+
+
 def _heights_above_body(surface: Surface) -> NDArray[np.float64]:
-    """Each point's distance from the union of the large balls that fit inside the mesh."""
-    points = surface.points_lps - surface.origin_lps
+    """Each point's distance from the union of the large balls that fit inside the mesh.
+
+    Smoothing blunts a tip, so the distance is that of the unsmoothed point.
+    """
     depths = ndimage.distance_transform_edt(np.pad(surface.mask, 1))[1:-1, 1:-1, 1:-1]
     least = BODY_SHARE * depths.max()
-    centres = np.argwhere((depths >= least) & (depths < least + 2))[:, ::-1]
-    radii, _ = KDTree(points).query(centres)
-    distances, nearest = KDTree(centres).query(points, k=list(range(1, min(len(centres), 6) + 1)))
+    centres = np.argwhere((depths >= least) & (depths < least + 2))[:, ::-1] + surface.origin_lps
+    radii, _ = KDTree(surface.points_lps).query(centres)
+    distances, nearest = KDTree(centres).query(surface.unsmoothed_lps, k=list(range(1, min(len(centres), 6) + 1)))
     return (distances - radii[nearest]).min(axis=1)
 
 
@@ -93,9 +108,7 @@ def _peaks(points: NDArray[np.float64], heights: NDArray[np.float64]) -> list[li
         regions.setdefault(tip, []).append(point)
     rooted = BASE_MM + LINK_MM / 2
     return [
-        region
-        for tip, region in regions.items()
-        if heights[tip] >= BASE_MM + LEAST_RISE_MM and heights[region].min() < rooted
+        region for tip, region in regions.items() if heights[region].min() < min(rooted, heights[tip] - LEAST_RISE_MM)
     ]
 
 
@@ -103,7 +116,8 @@ def _cone(points: NDArray[np.float64], heights: NDArray[np.float64]) -> Spicule:
     """The cone from a peak's tip to the ring of its lowest points."""
     tip, ring = points[0], points[heights < heights.min() + 0.7]
     base = ring.mean(axis=0)
-    height = float(np.linalg.norm(tip - base))
+    # A ridge that curves around the body has its ring's centre far below it.
+    height = float(min(np.linalg.norm(tip - base), heights[0] - heights.min() + BASE_MM))
     radius = np.linalg.norm(ring - base, axis=1).mean()
     angle = 2 * np.pi * (1 - np.cos(np.arctan2(radius, height)))
     return Spicule(as_point(tip), as_point(base), height, float(angle))

@@ -12,12 +12,14 @@ from ..errors import MaskError
 from ..segmentation.nodule import Nodule
 from .isolines import marching_cubes, points_of, triangles_of
 
-PASS_BAND = 0.05
-SMOOTHING_STEPS = 15
+PASS_BAND = 0.01
+SMALL_MESH_POINTS = 600
+"""Below this the pass band widens, as a small nodule's whole shape would lie outside it."""
 GREATEST_SHIFT_MM = 0.6
 """Smoothing moves no vertex further, so spicules and the smallest nodules survive it."""
-CURVATURE_STEPS = 4
-CONCAVE_PER_MM = -0.03
+CURVATURE_STEPS = 3
+"""How many rings of neighbours a normal is averaged over before curvature is taken."""
+CONCAVE_PER_MM = -0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,8 @@ class Surface:
     points_lps: NDArray[np.float64]
     triangles: NDArray[np.intp]
     """Rows of three point numbers, anticlockwise from outside."""
+    unsmoothed_lps: NDArray[np.float64]
+    """Where marching cubes put each point."""
     mask: NDArray[np.bool_]
     """The 1 mm voxels inside, in (z, y, x) order."""
     origin_lps: NDArray[np.float64]
@@ -55,30 +59,34 @@ class Surface:
     @cached_property
     def normals(self) -> NDArray[np.float64]:
         """The outward unit normal at each point."""
-        sums = np.column_stack([self._around_points(component) for component in self._area_vectors])
-        return sums / np.maximum(np.sqrt(np.einsum("ij,ij->i", sums, sums)), 1e-12)[:, None]
+        return _unit(np.array([self._around_points(part) for part in self._area_vectors])).T
 
     @cached_property
     def mean_curvature(self) -> NDArray[np.float64]:
-        """At each point, per millimetre, averaged over its neighbourhood. It is 1 / radius on a sphere."""
-        starts, ends = self.triangles.ravel(), self.triangles[:, [1, 2, 0]].ravel()
-        edges = self.points_lps[ends] - self.points_lps[starts]
-        turns = self.normals[ends] - self.normals[starts]
-        bends = np.bincount(starts, np.einsum("ij,ij->i", edges, turns))
-        spans = np.bincount(starts, np.einsum("ij,ij->i", edges, edges))
-        for _ in range(CURVATURE_STEPS):
-            bends, spans = bends + np.bincount(starts, bends[ends]), spans + np.bincount(starts, spans[ends])
-        return bends / spans
+        """At each point, per millimetre: the mean over its edges. It is 1 / radius on a sphere."""
+        starts = self.triangles.ravel()
+        return np.bincount(starts, self._edge_curvatures) / np.bincount(starts)
 
     @cached_property
     def concave(self) -> NDArray[np.bool_]:
-        """The points in hollows and creases."""
-        return self.mean_curvature < CONCAVE_PER_MM
+        """The points at which the surface bends outwards in some direction: hollows, creases and necks."""
+        starts = self.triangles.ravel()
+        return np.bincount(starts, self._edge_curvatures < CONCAVE_PER_MM) > 0
 
     @property
     def lobulation(self) -> float:
         """Concave area over convex area."""
         return float(self.point_areas[self.concave].sum() / self.point_areas[~self.concave].sum())
+
+    @cached_property
+    def _edge_curvatures(self) -> NDArray[np.float64]:
+        """The turn of the normal per millimetre, along the edge that leaves each corner of each triangle."""
+        starts, ends = self.triangles.ravel(), self.triangles[:, [1, 2, 0]].ravel()
+        normals = self.normals.T
+        for _ in range(CURVATURE_STEPS):
+            normals = _unit(np.array([part + np.bincount(starts, part[ends]) for part in normals]))
+        edges, turns = (each.take(ends, axis=1) - each.take(starts, axis=1) for each in (self.points_lps.T, normals))
+        return (edges * turns).sum(axis=0) / np.maximum((edges**2).sum(axis=0), 0.01)
 
     @cached_property
     def _corners(self) -> NDArray[np.float64]:
@@ -118,15 +126,16 @@ def mesh_of(mask: NDArray[Any], origin_lps: ArrayLike) -> Surface:
     points = points_of(stepped)
     shifts = _smoothed_points(stepped) - points
     lengths = np.sqrt(np.einsum("ij,ij->i", shifts, shifts))
-    points += shifts * (GREATEST_SHIFT_MM / np.maximum(lengths, GREATEST_SHIFT_MM))[:, None]
-    return _inflated(Surface(points + origin, triangles_of(stepped), inside, origin))
+    shifts *= (GREATEST_SHIFT_MM / np.maximum(lengths, GREATEST_SHIFT_MM))[:, None]
+    return _inflated(Surface(points + shifts + origin, triangles_of(stepped), points + origin, inside, origin))
 
 
 def _smoothed_points(polydata: Any) -> NDArray[np.float64]:
+    pass_band = PASS_BAND * max(SMALL_MESH_POINTS / polydata.GetNumberOfPoints(), 1)
     smoother = vtkWindowedSincPolyDataFilter()
     smoother.SetInputData(polydata)
-    smoother.SetNumberOfIterations(SMOOTHING_STEPS)
-    smoother.SetPassBand(PASS_BAND)
+    smoother.SetNumberOfIterations(round(4 / pass_band**0.5))
+    smoother.SetPassBand(pass_band)
     smoother.NormalizeCoordinatesOn()
     smoother.NonManifoldSmoothingOn()
     smoother.Update()
@@ -143,3 +152,8 @@ def _inflated(surface: Surface) -> Surface:
         offset = np.clip(missing / max(surface.area_mm2, 1e-6), -0.25, 0.25)
         surface = replace(surface, points_lps=surface.points_lps + offset * surface.normals)
     return surface
+
+
+def _unit(vectors: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Columns scaled to length 1."""
+    return vectors / np.maximum(np.sqrt((vectors**2).sum(axis=0)), 1e-12)

@@ -17,9 +17,9 @@ def grown(mask: NDArray[np.bool_], steps: int = 1) -> NDArray[np.bool_]:
     return mask
 
 
-def shrunk(mask: NDArray[np.bool_], steps: int = 1) -> NDArray[np.bool_]:
-    """The mask without its outermost layers of voxels. The array's own edge is no boundary."""
-    return ~grown(~mask, steps)
+def shrunk(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The mask without its outermost voxels. The array's own edge is no boundary."""
+    return ~grown(~mask)
 
 
 def percentiles(values: NDArray[Any], *percents: float) -> list[float]:
