@@ -1,13 +1,18 @@
 """What a query returns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import SimpleITK as sitk
 
 from .features.measurements import Measurements
 from .library.case import Case
+from .library.decision import Decision
+from .library.identity import bundled_case
+from .library.recognition import Surroundings
 from .library.store import Library
+from .ratings.combine import verdict
 from .ratings.prediction import Prediction
 from .scans.scan import Scan
 from .scans.voi import Point
@@ -27,8 +32,25 @@ class Finding:
     """Grows when a search with another descriptor needs more."""
     predictions: Mapping[str, Prediction]
     warnings: tuple[str, ...]
-    case: Case | None = None
-    """Set when a library case is the query, or the query was recognised as a bundled case."""
+    stored: tuple[Library, Case] | None = None
+    """Set when a library case is the query."""
+
+    @cached_property
+    def surroundings(self) -> Surroundings | None:
+        """What tells this nodule from all others; None without CT."""
+        return None if self.scan is None else Surroundings(self.nodule.voi)
+
+    @cached_property
+    def case(self) -> Case | None:
+        """The library case that is the query, or the bundled case that it was recognised as."""
+        if self.stored:
+            return self.stored[1]
+        return self.surroundings and bundled_case(self.surroundings)
+
+    @property
+    def library(self) -> Library | None:
+        """The library, if one of its cases is the query."""
+        return self.stored[0] if self.stored else None
 
     def mask_image(self) -> sitk.Image:
         """The binary mask, cropped, on the scan's own grid where that is regular."""
@@ -57,15 +79,6 @@ class Match:
         return self.case.id
 
 
-@dataclass(frozen=True)
-class Decision:
-    """Dhara's decision index over the nearest labelled cases. It is no probability of cancer."""
-
-    index: float
-    count: int
-    """How many cases it rests on."""
-
-
 @dataclass(frozen=True, eq=False)
 class Result:
     """A finding with its matches."""
@@ -76,8 +89,6 @@ class Result:
     """From readers' malignancy ratings."""
     diagnosis: Decision | None
     """From the diagnoses in the user's own libraries."""
-    indeterminate_share: float
-    """The share of the matches that readers rated indeterminate."""
     warnings: tuple[str, ...]
     """The finding's, and those of the search."""
     settings: Mapping[str, str | int] = field(default_factory=dict)
@@ -89,6 +100,12 @@ class Result:
         return self.opinion.index if self.opinion else None
 
     @property
+    def indeterminate_share(self) -> float:
+        """The share of the matches that readers rated indeterminate."""
+        count = sum(verdict(match.case.composite_rank) == "indeterminate" for match in self.matches)
+        return count / max(len(self.matches), 1)
+
+    @property
     def measurements(self) -> Measurements:
         """Size, density and type."""
         return self.finding.measurements
@@ -97,3 +114,8 @@ class Result:
     def predictions(self) -> Mapping[str, Prediction]:
         """What readers would probably say."""
         return self.finding.predictions
+
+    def showing(self, *groups: tuple[Match, ...]) -> "Result":
+        """This result with other matches, such as the two groups of `Retriever.contrast`, numbered in turn."""
+        matches = (match for group in groups for match in group)
+        return replace(self, matches=tuple(replace(match, rank=rank) for rank, match in enumerate(matches, start=1)))

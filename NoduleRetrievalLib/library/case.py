@@ -11,6 +11,8 @@ from ..ratings.combine import composite_rank
 from ..ratings.scales import Ratings
 from ..scans.voi import Point
 
+DIAGNOSES = ("benign", "malignant")
+
 
 @dataclass(frozen=True)
 class Case:
@@ -32,6 +34,7 @@ class Case:
     labels: Mapping[str, str] = field(default_factory=dict)
     """The owner's other labels, such as histology."""
     notes: str = ""
+    mean_hu: float | None = None
 
     @property
     def composite_rank(self) -> int | None:

@@ -40,6 +40,10 @@ class Rater(Protocol):
     """Predicts what readers would say."""
 
     @property
+    def version(self) -> str:
+        """A hash of everything fitted."""
+
+    @property
     def feature_keys(self) -> tuple[str, ...]:
         """The features that `predict` needs."""
 

@@ -1,0 +1,58 @@
+"""The `nodule-retrieval` command."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
+
+from .. import __version__
+from ..choices import NOTICE
+from ..errors import NoduleRetrievalError, UsageError
+from .console import one_line
+
+INTERRUPTED = 130
+
+
+def _register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]", *modules: str) -> None:
+    for name in modules:
+        if find_spec(f"{__package__}.{name}"):
+            import_module(f".{name}", __package__).register(commands)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    """The parser of all commands. Building it imports no dependency."""
+    parser = argparse.ArgumentParser(
+        prog="nodule-retrieval", description="Find the LIDC-IDRI cases most like a lung nodule.", epilog=NOTICE
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    _register(commands, "demo", "query", "batch")
+    library = commands.add_parser("library", help="inspect, install, build and change libraries")
+    actions = library.add_subparsers(title="actions", metavar="ACTION", required=True)
+    _register(actions, "library_info", "library_edit", "library_from_lidc", "library_bundle")
+    _register(commands, "evaluate", "train")
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command. Return 0 for success, 1 for a failure, 2 for wrong usage."""
+    args = build_parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        status = int(args.run(args))
+        sys.stdout.flush()
+    except NoduleRetrievalError as error:
+        print("error:", "\n".join(one_line(line) for line in str(error).splitlines()), file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader of a pipe has gone; without this, Python reports the error again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    return status

@@ -1,0 +1,44 @@
+"""Which outline of a library case is measured for each mask source."""
+
+import numpy as np
+import SimpleITK as sitk
+
+from ..choices import DRAWN
+from ..errors import NoNoduleError
+from ..scans.scan import Scan
+from ..scans.voi import AIR_HU, VOI_SIZE_MM, Point, Voi, as_point
+from ..segmentation.nodule import Nodule
+from ..segmentation.pipeline import Segmenter, from_mask, from_seed
+from .case import Outlines
+
+LEAST_DICE = 0.5
+
+
+def case_nodule(scan: Scan, outline: sitk.Image, seed_lps: Point, segmenter: Segmenter | None) -> Nodule:
+    """The case as the segmenter outlines it; its stored outline if there is no segmenter, or it misses the nodule."""
+    stored = from_mask(scan, outline)
+    if segmenter is None:
+        return stored
+    try:
+        found = from_seed(scan, seed_lps, segmenter)
+    except NoNoduleError:
+        return stored
+    return found if _dice(found, stored) >= LEAST_DICE else stored
+
+
+def nodule_without_ct(outlines: Outlines) -> Nodule:
+    """A case's outline in a VOI of air, none of which counts as scanned."""
+    voxels = np.argwhere(outlines.consensus)
+    low, high = voxels.min(axis=0), voxels.max(axis=0)
+    size = max(VOI_SIZE_MM, int((high - low).max()) + 4)
+    corner = (low + high) // 2 - size // 2
+    level = np.zeros((size,) * 3, dtype=np.float32)
+    level[tuple((voxels - corner).T)] = 1
+    voi = Voi(np.full_like(level, AIR_HU), as_point(corner[::-1] + outlines.origin_lps), np.zeros(level.shape, bool))
+    return Nodule(voi, level, DRAWN)
+
+
+def _dice(first: Nodule, second: Nodule) -> float:
+    voxels = np.rint(second.voi.to_index(first.voi.to_lps(first.voxels_zyx))).astype(int)
+    inside = voxels[((voxels >= 0) & (voxels < second.mask.shape)).all(axis=1)]
+    return float(2 * second.mask[tuple(inside.T)].sum() / (len(first.voxels_zyx) + len(second.voxels_zyx)))

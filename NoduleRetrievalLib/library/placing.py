@@ -1,0 +1,78 @@
+"""Placing every case of a library in a descriptor's space, measuring again what is stale."""
+
+import os
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import LibraryError
+from ..progress import Progress
+from .case import Case
+from .database import FILE_NAME
+from .descriptor import Descriptor
+from .recipe import Recipe
+from .store import Library
+from .vectors import rows_where, stored_features, stored_points
+from .writing import Measured, store_features, store_points
+
+MEASURED_AT_A_TIME = 50
+PROJECTED_AT_A_TIME = 20_000
+
+Placed = tuple[NDArray[np.int64], NDArray[np.float32]]
+MeasureCase = Callable[[Library, Case], Measured]
+
+
+def place_all(
+    library: Library, recipe: Recipe, descriptor: Descriptor, measure: MeasureCase, progress: Progress
+) -> Placed:
+    """The cases' numbers, ascending, and their points. New work is stored if the library can be written."""
+    size = descriptor.project(np.full((1, len(descriptor.feature_keys)), np.nan)).shape[1]
+    with library.reading():
+        rows, points = stored_points(library, recipe, descriptor.version, size)
+        if len(rows) == len(library):
+            return rows, points
+        missing = np.setdiff1d(rows_where(library, "1"), rows, assume_unique=True)
+    missing.sort()
+    keep = not library.bundled and all(os.access(path, os.W_OK) for path in (library.path, library.path / FILE_NAME))
+    parts = [(rows, points)]
+    for start in range(0, len(missing), PROJECTED_AT_A_TIME):
+        batch = missing[start : start + PROJECTED_AT_A_TIME].tolist()
+        with library.reading():
+            cases = library.cases_by_row(batch)
+            features = stored_features(library, recipe, descriptor.feature_keys, batch)
+        stale = {row: case for row, case in cases.items() if row not in features}
+        features |= _measure(library, stale, descriptor, measure, keep, progress)
+        if found := sorted(features):
+            projected = descriptor.project(np.array([features[row] for row in found]))
+            placed = descriptor.anchor(projected, [cases[row].ratings for row in found]).astype(np.float32)
+            if keep:
+                store_points(library, recipe, descriptor.version, found, placed)
+            parts.append((np.array(found), placed))
+    rows, points = (np.concatenate(part) for part in zip(*parts, strict=True))
+    order = np.argsort(rows)
+    return rows[order], points[order]
+
+
+def _measure(
+    library: Library,
+    cases: dict[int, Case],
+    descriptor: Descriptor,
+    measure: MeasureCase,
+    keep: bool,
+    progress: Progress,
+) -> dict[int, NDArray[np.float64]]:
+    features, unsaved = {}, {}
+    for done, (row, case) in enumerate(cases.items(), start=1):
+        try:
+            unsaved[row] = measured = measure(library, case)
+        except LibraryError:
+            if case.id in library:  # Otherwise another writer has just removed it.
+                raise
+        else:
+            features[row] = measured.vector(descriptor.feature_keys)
+        if keep and (len(unsaved) == MEASURED_AT_A_TIME or done == len(cases)):
+            store_features(library, unsaved)
+            unsaved = {}
+        progress(f"Measuring {library.name}", done, len(cases))
+    return features

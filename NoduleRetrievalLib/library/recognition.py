@@ -1,0 +1,76 @@
+"""Telling whether a query is a nodule that a library already holds, from its surroundings alone.
+
+A signature is 64 coefficients of a windowed cosine transform of the 24 mm around a nodule. It needs
+no identifier, and survives another file format, origin or voxel order.
+"""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..scans.voi import AIR_HU, Voi
+from .case import Outlines
+
+WINDOW_MM = 24
+ORDERS = 4
+SIGNATURE_SIZE = ORDERS**3
+REACH_MM = 4
+"""How far apart the middles of two outlines of one nodule may lie, along each axis."""
+TOLERANCE = 0.1
+SHORTLIST = 24
+
+
+@cache
+def _basis(reach: int) -> NDArray[np.float32]:
+    """One row for each shift and order, along one axis."""
+    angle = np.pi * (np.arange(WINDOW_MM) + 0.5) / WINDOW_MM
+    waves = np.sqrt(2 / WINDOW_MM) * np.sin(np.outer(np.arange(1, ORDERS + 1), angle))
+    shifted = [np.pad(waves, ((0, 0), (shift, 2 * reach - shift))) for shift in range(2 * reach + 1)]
+    return np.concatenate(shifted).astype(np.float32)
+
+
+def _signatures(voi: Voi, middle_zyx: NDArray[np.intp], reach: int) -> NDArray[np.float32]:
+    """The signature at every whole shift within `reach` of a voxel, indexed by shift."""
+    half = WINDOW_MM // 2 + reach
+    low, shape = middle_zyx - half, np.array(voi.hu.shape)
+    start, stop = np.clip(low, 0, shape), np.clip(low + 2 * half, 0, shape)
+    block = np.zeros((2 * half,) * 3, dtype=np.float32)
+    block[tuple(map(slice, start - low, stop - low))] = voi.hu[tuple(map(slice, start, stop))] - AIR_HU
+    for _ in range(3):
+        block = np.tensordot(block, _basis(reach), axes=(0, 1))
+    shifts = 2 * reach + 1
+    return block.reshape((shifts, ORDERS) * 3).transpose(0, 2, 4, 1, 3, 5).reshape(*(shifts,) * 3, SIGNATURE_SIZE)
+
+
+def signature(cube: Voi, outlines: Outlines) -> NDArray[np.float32]:
+    """The signature of a case, about the middle of its outline."""
+    voxels = np.argwhere(outlines.consensus)
+    middle = cube.to_index(outlines.origin_lps) + (voxels.min(axis=0) + voxels.max(axis=0)) // 2
+    return _signatures(cube, np.rint(middle).astype(np.intp), 0).ravel()
+
+
+class Surroundings:
+    """The signatures near the middle of a nodule-centred VOI."""
+
+    def __init__(self, voi: Voi) -> None:
+        self._by_shift = _signatures(voi, np.array(voi.hu.shape) // 2, REACH_MM)
+
+    def mismatches(self, signatures: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Each signature's relative distance at its best shift; infinite for all but the nearest few."""
+        sizes = np.maximum(np.linalg.norm(signatures, axis=1), 1)
+        coarse = _least_gaps(self._by_shift[1::3, 1::3, 1::3], signatures) / sizes
+        shortlist = np.argsort(coarse)[:SHORTLIST]
+        result = np.full(len(signatures), np.inf, dtype=np.float32)
+        result[shortlist] = _least_gaps(self._by_shift, signatures[shortlist]) / sizes[shortlist]
+        return result
+
+    def matches(self, signatures: NDArray[np.float32]) -> NDArray[np.bool_]:
+        """Which signatures are of this very nodule."""
+        return self.mismatches(signatures) < TOLERANCE
+
+
+def _least_gaps(own: NDArray[np.float32], signatures: NDArray[np.float32]) -> NDArray[np.float32]:
+    own = own.reshape(-1, SIGNATURE_SIZE)
+    best = ((own**2).sum(axis=1) - 2 * signatures @ own.T).argmin(axis=1)
+    return np.asarray(np.linalg.norm(own[best] - signatures, axis=1))
