@@ -111,7 +111,10 @@ def store_points(
         space = _find_or_add(connection, "spaces", "descriptor", recipe, descriptor_version)
         connection.executemany(
             "INSERT OR REPLACE INTO points SELECT ?, row, ? FROM cases WHERE row = ?",
-            ((space, point.tobytes(), int(row)) for row, point in zip(rows, points.astype(encoding.VECTOR), strict=True)),
+            (
+                (space, point.tobytes(), int(row))
+                for row, point in zip(rows, points.astype(encoding.VECTOR), strict=True)
+            ),
         )
 
 
@@ -146,8 +149,9 @@ def _insert(connection: sqlite3.Connection, library: Library, new: NewCase) -> N
         encoding.encode_measurements(new.measurements),
         encoding.encode_predictions(new.predictions),
         signature(new.cube, new.outlines).astype(encoding.VECTOR).tobytes(),
+        *(new.published or (None, None)),
     )
-    connection.execute("INSERT INTO details VALUES (?, ?, ?, ?, ?, ?)", (row, *details, *new.published or (None, None)))
+    connection.execute("INSERT INTO details VALUES (?, ?, ?, ?, ?, ?)", (row, *details))
     images = {"outlines": encoding.encode_image(new.outlines.masks.astype(np.uint8), new.outlines.origin_lps)}
     if not new.published:
         voxels = np.rint(new.cube.hu).clip(-32767, 32767).astype(encoding.CUBE)

@@ -70,7 +70,8 @@ def verdict_words(result: Result) -> str:
         )
     if result.diagnosis:
         sentences.append(
-            f"Decision index {result.diagnosis.index:.2f} from your diagnoses of the {result.diagnosis.count} nearest cases."
+            f"Decision index {result.diagnosis.index:.2f} from your diagnoses"
+            f" of the {result.diagnosis.count} nearest cases."
         )
     if not (result.opinion or result.diagnosis):
         return " ".join([*sentences, "There is no decision index: no other case is labelled benign or malignant."])
