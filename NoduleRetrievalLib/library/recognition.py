@@ -1,6 +1,6 @@
 """Telling whether a query is a nodule that a library already holds, from its surroundings alone.
 
-A signature is 64 coefficients of a windowed cosine transform of the 24 mm around a nodule. It needs
+A signature is 64 coefficients of a sine transform of the 24 mm around a nodule. It needs
 no identifier, and survives another file format, origin or voxel order.
 """
 
@@ -17,8 +17,10 @@ ORDERS = 4
 SIGNATURE_SIZE = ORDERS**3
 REACH_MM = 4
 """How far apart the middles of two outlines of one nodule may lie, along each axis."""
-TOLERANCE = 0.1
+TOLERANCE = 0.05
+"""Between what resampling does to one nodule and the least gap between two of the bundled patients."""
 SHORTLIST = 24
+FITTED = 3
 
 
 @cache
@@ -59,18 +61,28 @@ class Surroundings:
     def mismatches(self, signatures: NDArray[np.float32]) -> NDArray[np.float32]:
         """Each signature's relative distance at its best shift; infinite for all but the nearest few."""
         sizes = np.maximum(np.linalg.norm(signatures, axis=1), 1)
-        coarse = _least_gaps(self._by_shift[1::3, 1::3, 1::3], signatures) / sizes
+        coarse = _squared_gaps(self._by_shift[::2, ::2, ::2], signatures).min(axis=1) / sizes**2
         shortlist = np.argsort(coarse)[:SHORTLIST]
+        squares = _squared_gaps(self._by_shift, signatures[shortlist])
         result = np.full(len(signatures), np.inf, dtype=np.float32)
-        result[shortlist] = _least_gaps(self._by_shift, signatures[shortlist]) / sizes[shortlist]
+        for row in np.argsort(squares.min(axis=1) / sizes[shortlist] ** 2)[:FITTED]:
+            case = shortlist[row]
+            shift = np.array(np.unravel_index(squares[row].argmin(), self._by_shift.shape[:3]))
+            result[case] = self._gap_between_voxels(shift, signatures[case]) / sizes[case]
         return result
 
     def matches(self, signatures: NDArray[np.float32]) -> NDArray[np.bool_]:
         """Which signatures are of this very nodule."""
         return self.mismatches(signatures) < TOLERANCE
 
+    def _gap_between_voxels(self, shift: NDArray[np.intp], signature: NDArray[np.float32]) -> float:
+        """The gap that is left after the best further shift by a fraction of a voxel."""
+        after, before = (np.clip(shift + step * np.eye(3, dtype=int), 0, 2 * REACH_MM) for step in (1, -1))
+        slopes = (self._by_shift[tuple(after.T)] - self._by_shift[tuple(before.T)]).T / 2
+        gap = signature - self._by_shift[tuple(shift)]
+        return float(np.linalg.norm(gap - slopes @ np.linalg.lstsq(slopes, gap)[0].clip(-0.6, 0.6)))
 
-def _least_gaps(own: NDArray[np.float32], signatures: NDArray[np.float32]) -> NDArray[np.float32]:
+
+def _squared_gaps(own: NDArray[np.float32], signatures: NDArray[np.float32]) -> NDArray[np.float32]:
     own = own.reshape(-1, SIGNATURE_SIZE)
-    best = ((own**2).sum(axis=1) - 2 * signatures @ own.T).argmin(axis=1)
-    return np.asarray(np.linalg.norm(own[best] - signatures, axis=1))
+    return np.asarray((own**2).sum(axis=1) - 2 * signatures @ own.T + (signatures**2).sum(axis=1)[:, None])
