@@ -6,7 +6,6 @@ import numpy as np
 import SimpleITK as sitk
 from numpy.typing import NDArray
 
-from ..errors import ScanError
 from .grid import Grid, corners
 from .levels import with_count
 from .sampling import Box, Voxels, cube_origin, sample_cube
@@ -14,6 +13,7 @@ from .scan import ScanInfo
 from .voi import AIR_HU, VOI_SIZE_MM, Point, Voi, as_point
 
 THICKEST_LIBRARY_SLICE_MM = 2.5
+SINGLE_SLICE = "The scan is a single slice. Give the whole CT volume, or the folder of its DICOM series."
 
 
 def thickness_warnings(thickness_mm: float) -> tuple[str, ...]:
@@ -21,18 +21,17 @@ def thickness_warnings(thickness_mm: float) -> tuple[str, ...]:
     if thickness_mm <= THICKEST_LIBRARY_SLICE_MM + 0.01:
         return ()
     return (
-        f"The slices are {thickness_mm:.3g} mm thick and the bundled library's are {THICKEST_LIBRARY_SLICE_MM} mm "
-        "or thinner, so sizes and matches are less reliable.",
+        f"The slices are up to {thickness_mm:.3g} mm thick and the bundled library's are thinner "
+        f"({THICKEST_LIBRARY_SLICE_MM} mm or less), so sizes and matches are less reliable.",
     )
 
 
 class GridScan(ABC):
     """A `Scan` on a `Grid`. A subclass only has to read boxes of voxels."""
 
-    def __init__(self, grid: Grid, info: ScanInfo, gaps_mm: tuple[tuple[float, float], ...] = ()) -> None:
+    def __init__(self, grid: Grid, info: ScanInfo) -> None:
         self.grid = grid
         self.info = info
-        self._gaps_mm = gaps_mm
 
     @abstractmethod
     def read_box(self, box: Box) -> Voxels:
@@ -54,17 +53,8 @@ class GridScan(ABC):
             hu[~covered] = AIR_HU
         return Voi(hu, origin, covered)
 
-    def check_gaps(self, voi: Voi, mask: NDArray[np.bool_]) -> None:
+    def check_gaps(self, voi: Voi, mask: NDArray[np.bool_]) -> None:  # noqa: B027 - an image has no gaps.
         """Raise `ScanError` if slices are missing where the mask lies."""
-        if not self._gaps_mm:
-            return
-        depths = voi.to_lps(np.argwhere(mask)) @ self.grid.normal
-        for start, end in self._gaps_mm:
-            if depths.max() + 0.5 > start and depths.min() - 0.5 < end:
-                raise ScanError(
-                    f"Slices are missing at the nodule: there is a gap of {end - start:.3g} mm. "
-                    "Export or copy the whole series again."
-                )
 
     def mask_image(self, voi: Voi, level: NDArray[np.float32]) -> sitk.Image:
         """The mask with its volume kept, cropped; on the scan's grid where that is regular, else at 1 mm."""

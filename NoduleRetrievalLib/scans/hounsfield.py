@@ -10,6 +10,8 @@ from .voi import AIR_HU
 
 LOWEST_HU = -1024
 """Anything lower is padding, or noise in air."""
+HIGHEST_HU = 32_000
+"""Above the extended CT scale: padding that was stored as unsigned."""
 _SAMPLES_PER_AXIS = 12
 _LUNG_BELOW_HU = -300
 _LEAST_AIR = 0.01
@@ -19,8 +21,8 @@ def without_padding(values: NDArray[Any]) -> NDArray[np.float32]:
     """A copy in which padding, NaN and infinities are air."""
     with np.errstate(over="ignore"):
         hu = values.astype(np.float32, order="C")
-    if not (hu.min() >= LOWEST_HU and hu.max() < np.inf):
-        hu[~np.isfinite(hu) | (hu < LOWEST_HU)] = AIR_HU
+    if not (hu.min() >= LOWEST_HU and hu.max() <= HIGHEST_HU):
+        hu[~((hu >= LOWEST_HU) & (hu <= HIGHEST_HU))] = AIR_HU
     return hu
 
 
@@ -33,7 +35,7 @@ def sparse_sample(voxels: NDArray[Any]) -> NDArray[Any]:
 def check_hounsfield(sample: NDArray[Any]) -> None:
     """Raise `ScanError` unless the values could come from a CT that shows some lung or air."""
     values = sample.astype(float)
-    values = values[(values >= LOWEST_HU - 200) & (values < np.inf)]
+    values = values[(values >= LOWEST_HU - 200) & (values <= HIGHEST_HU)]
     if not values.size:
         raise ScanError("The scan holds only padding or undefined values. Export the original CT again.")
     air = values[values < _LUNG_BELOW_HU]

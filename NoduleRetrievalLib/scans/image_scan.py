@@ -5,9 +5,9 @@ import SimpleITK as sitk
 
 from ..errors import ScanError
 from .grid import Grid
-from .grid_scan import GridScan, thickness_warnings
+from .grid_scan import SINGLE_SLICE, GridScan, thickness_warnings
 from .hounsfield import check_hounsfield, sparse_sample, without_padding
-from .images import as_volume, check_geometry
+from .images import as_volume
 from .sampling import Box, Voxels
 from .scan import ScanInfo
 
@@ -18,8 +18,7 @@ class ImageScan(GridScan):
     def __init__(self, image: sitk.Image) -> None:
         self.image = as_volume(image, "The scan", ScanError)
         if min(self.image.GetSize()) < 2:
-            raise ScanError("The scan is a single slice. Give the whole CT volume, or the folder of its DICOM series.")
-        check_geometry(self.image, "The scan", ScanError)
+            raise ScanError(SINGLE_SLICE)
         check_hounsfield(sparse_sample(sitk.GetArrayViewFromImage(self.image)))
         thickness = float(np.max(self.image.GetSpacing()))
         super().__init__(Grid.of(self.image), ScanInfo(thickness, warnings=thickness_warnings(thickness)))

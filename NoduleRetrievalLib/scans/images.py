@@ -2,79 +2,113 @@
 
 import math
 import os
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import SimpleITK as sitk
 
-from ..errors import NoduleRetrievalError, OutputError, ScanError
+from ..errors import OutputError, ScanError
 from ..files import replacing
-from .limits import MAX_COORDINATE_MM, MAX_VOXELS, VOXEL_SIZE_MM
+from .formats import META, NIFTI, NRRD, check_meta_image, check_nrrd, read_nifti
+from .limits import MAX_COORDINATE_MM, Refusal, check_size, check_spacing
 
-Refusal = type[NoduleRetrievalError]
-
-_FORMATS = {
-    ".nrrd": "NrrdImageIO",
-    ".nhdr": "NrrdImageIO",
-    ".nii": "NiftiImageIO",
-    ".nii.gz": "NiftiImageIO",
-    ".mha": "MetaImageIO",
-    ".mhd": "MetaImageIO",
-}
+_FORMATS = {".nrrd": NRRD, ".nhdr": NRRD, ".nii": NIFTI, ".nii.gz": NIFTI, ".mha": META, ".mhd": META}
 
 
-def image_format(path: Path) -> str | None:
-    """The name of ITK's reader for this file name; None if it is no NRRD, NIfTI or MetaImage."""
-    return next((name for suffix, name in _FORMATS.items() if path.name.lower().endswith(suffix)), None)
+def image_suffix(path: Path) -> str | None:
+    """The ending, in lower case, that makes this the name of a NRRD, NIfTI or MetaImage file."""
+    return next((suffix for suffix in _FORMATS if path.name.lower().endswith(suffix)), None)
 
 
 def read_image(path: str | os.PathLike[str], error: Refusal = ScanError) -> sitk.Image:
     """Read a whole image, or raise `error` naming the file."""
     path = Path(path)
-    if not path.is_file():
-        raise error(f"There is no file {path}.")
-    reader = sitk.ImageFileReader()
-    reader.SetImageIO(image_format(path) or "")
-    reader.SetFileName(str(path))
+    suffix = image_suffix(path)
+    if suffix is None:
+        raise error(f"{path} is not a NRRD, NIfTI or MetaImage file. Its name must end in {', '.join(_FORMATS)}.")
     try:
-        reader.ReadImageInformation()
-        if math.prod(reader.GetSize()) * reader.GetNumberOfComponents() > MAX_VOXELS:
-            raise error(f"{path} is too large.")
-        return reader.Execute()
-    except RuntimeError as cause:
-        raise error(f"{path} is truncated or damaged. Copy or export it again.") from cause
+        # Opening it here tells a missing or closed file from a damaged one.
+        with path.open("rb"), _name_for_itk(path, suffix) as name:
+            if name != path:
+                shutil.copyfile(path, name)
+            return _read(name, _FORMATS[suffix], str(path), error)
+    except MemoryError as cause:
+        raise error(f"There is not enough memory to read {path}. Crop it, or run fewer jobs at once.") from cause
+    except (RuntimeError, OSError, EOFError, ValueError, zlib.error) as cause:
+        if isinstance(cause, OSError) and cause.strerror:
+            raise error(f"Cannot read {cause.filename or path}: {cause.strerror}.") from cause
+        detached = ", or its data file is" if suffix in (".nhdr", ".mhd") else ""
+        raise error(f"{path} is truncated or damaged{detached}. Copy or export it again.") from cause
 
 
 def write_image(image: sitk.Image, path: str | os.PathLike[str]) -> None:
     """Write a compressed image atomically, in the format that the name's ending asks for."""
-    with replacing(Path(path)) as partial:
+    path = Path(path)
+    suffix = image_suffix(path)
+    if suffix is None or suffix in (".nhdr", ".mhd"):
+        raise OutputError(f"Cannot write {path}: an image's name must end in .nrrd, .nii, .nii.gz or .mha.")
+    with replacing(path) as partial, _name_for_itk(partial, suffix) as name:
+        name.touch()
         try:
-            sitk.WriteImage(image, str(partial), useCompression=True)
-        except RuntimeError as cause:
-            raise OutputError(f"Cannot write {path}.") from cause
+            sitk.WriteImage(image, str(name), useCompression=True, imageIO=_FORMATS[suffix])
+            read_image(name)  # ITK's writers do not all notice a full disk.
+        except (RuntimeError, ScanError) as cause:
+            raise OutputError(f"Cannot write {path}: the file came out incomplete. Is the disk full?") from cause
+        if name != partial:
+            shutil.copyfile(name, partial)
 
 
 def as_volume(image: sitk.Image, subject: str, error: Refusal) -> sitk.Image:
-    """The image as a 3D volume with one number for each voxel. `subject` starts the message otherwise."""
-    if image.GetNumberOfComponentsPerPixel() > 1:
+    """The image as a 3D volume with one number for each voxel and a possible geometry; else raise `error`."""
+    values = image.GetNumberOfComponentsPerPixel()
+    if values > 1:
         raise error(
-            f"{subject} has {image.GetNumberOfComponentsPerPixel()} values for each voxel, as colour pictures and "
-            "sequences do. Save one volume with one value for each voxel."
+            f"{subject} has {values} values for each voxel, as colour (RGB) pictures and sequences do. "
+            "Save one volume with one value for each voxel."
         )
+    if image.GetPixelIDTypeAsString().startswith("vector"):
+        image = sitk.VectorIndexSelectionCast(image, 0)
     size = image.GetSize()
     if len(size) < 3:
         raise error(f"{subject} is a single slice with no position in the patient. Save it as a 3D volume.")
     if math.prod(size[3:]) > 1:
         raise error(f"{subject} has {math.prod(size[3:])} frames. Save the one to be used as a 3D volume.")
-    return image[(slice(None),) * 3 + (0,) * (len(size) - 3)] if len(size) > 3 else image
-
-
-def check_geometry(image: sitk.Image, subject: str, error: Refusal) -> None:
-    """Refuse spacings, origins and directions that no CT has."""
-    least, most = VOXEL_SIZE_MM
-    if not all(least <= spacing <= most for spacing in image.GetSpacing()):
-        spacing = " x ".join(f"{value:.3g}" for value in image.GetSpacing())
-        raise error(f"{subject} has voxels of {spacing} mm, outside {least:g} to {most:g} mm. Check its header's units.")
+    if len(size) > 3:
+        image = image[(slice(None),) * 3 + (0,) * (len(size) - 3)]
+    check_spacing(image.GetSpacing(), subject, error)
     placed = all(abs(value) < MAX_COORDINATE_MM for value in image.GetOrigin())
-    if not (placed and 0.1 < abs(np.linalg.det(np.array(image.GetDirection()).reshape(3, 3))) < 1.1):
-        raise error(f"{subject} has an impossible origin or direction in its header. Export it again.")
+    if not (placed and all(size) and 0.1 < abs(np.linalg.det(np.reshape(image.GetDirection(), (3, 3)))) < 1.1):
+        raise error(f"{subject} has an impossible size, origin or direction in its header. Export it again.")
+    return image
+
+
+def _read(path: Path, image_io: str, subject: str, error: Refusal) -> sitk.Image:
+    reader = sitk.ImageFileReader()
+    reader.SetImageIO(image_io)
+    reader.SetFileName(str(path))
+    if image_io == NIFTI:
+        return read_nifti(reader, subject, error)
+    reader.ReadImageInformation()
+    components = reader.GetNumberOfComponents()
+    check_size(reader.GetSize() + ((components,) if components > 1 else ()), subject, error)
+    (check_nrrd if image_io == NRRD else check_meta_image)(reader)
+    return reader.Execute()
+
+
+@contextmanager
+def _name_for_itk(path: Path, suffix: str) -> Iterator[Path]:
+    """The path, or a temporary one where ITK cannot take it: it is not valid text, or not ASCII on Windows."""
+    text = str(path)
+    # A header with a separate data file has to stay beside it.
+    in_place = text.isascii() or (text.isprintable() and (sys.platform != "win32" or suffix in (".nhdr", ".mhd")))
+    if in_place:
+        yield path
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder) / f"image{suffix}"

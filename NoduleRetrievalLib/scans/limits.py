@@ -1,15 +1,39 @@
 """The sizes past which input is refused at once. Each lies well above what a chest CT needs."""
 
+import math
+from collections.abc import Sequence
+
+from ..errors import NoduleRetrievalError
+
+Refusal = type[NoduleRetrievalError]
+
 MAX_VOXELS = 1024 * 1024 * 2048
 """In one image or series."""
-MAX_SLICE_VOXELS = 4096 * 4096
-MAX_SLICES = 20_000
-MAX_FILES = 50_000
+MAX_SIDE = 16_384
+"""Voxels along any axis."""
+MAX_FILES = 100_000
 """Files and folders below one DICOM folder."""
 VOXEL_SIZE_MM = (0.05, 20.0)
 """The least and greatest distance between neighbouring voxels."""
 MAX_MASK_MM = 200
 """The extent of one mask along any patient axis."""
-MAX_LABELS = 255
+MAX_LABELS = 200
 MAX_POINT_FILE_BYTES = 20_000_000
 MAX_COORDINATE_MM = 100_000
+
+
+def check_size(size: Sequence[int], subject: str, error: Refusal) -> None:
+    """Refuse an image whose header claims too many voxels, before any is read."""
+    if math.prod(size) > MAX_VOXELS or max(size) > MAX_SIDE:
+        raise error(
+            f"{subject} claims {' x '.join(map(str, size))} voxels, over the limit of {MAX_VOXELS:,} in all and "
+            f"{MAX_SIDE:,} a side. If its header is right, crop it to the chest."
+        )
+
+
+def check_spacing(spacing_mm: Sequence[float], subject: str, error: Refusal) -> None:
+    """Refuse voxel sizes that no CT has, as when metres are taken for millimetres."""
+    least, most = VOXEL_SIZE_MM
+    if not all(least <= value <= most for value in spacing_mm):
+        spacing = " x ".join(f"{value:.3g}" for value in spacing_mm)
+        raise error(f"{subject} has voxels of {spacing} mm, outside {least:g} to {most:g} mm. Check its header.")

@@ -7,7 +7,7 @@ import SimpleITK as sitk
 
 from ..errors import ScanError, UsageError
 from .image_scan import ImageScan
-from .images import image_format, read_image
+from .images import image_suffix, read_image
 from .scan import Scan
 
 
@@ -25,7 +25,7 @@ def open_scan(source: str | os.PathLike[str] | sitk.Image | Scan, series: str | 
     path = Path(source)
     if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises for overlong names and closed folders.
         raise ScanError(f"There is no file or folder {path}.")
-    if image_format(path) and not path.is_dir():
+    if image_suffix(path) and not path.is_dir():
         return ImageScan(read_image(path))
     from .dicom.series import open_dicom
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from ..errors import SeedError
 from .limits import MAX_COORDINATE_MM, MAX_POINT_FILE_BYTES
+from .names import distinct
 from .voi import Point, as_point, ras_to_lps
 
 _FRAMES = {"LPS": "LPS", "RAS": "RAS", "1": "LPS", "0": "RAS"}
@@ -44,14 +45,8 @@ def read_points(path: str | os.PathLike[str]) -> list[NamedPoint]:
         raise SeedError(f"Cannot read {path}: {error.strerror}.") from error
     if not points:
         raise SeedError(f"{path} holds no placed point. Save a point list with a point on each nodule.")
-    names: set[str] = set()
-    for number, point in enumerate(points, 1):
-        name = point.name or str(number)
-        while name in names:
-            name = f"{name} ({number})"
-        names.add(name)
-        points[number - 1] = point._replace(name=name)
-    return points
+    names = distinct(point.name for point in points)
+    return [NamedPoint(name, point.lps) for name, point in zip(names, points, strict=True)]
 
 
 def _markups(text: str, path: Path) -> Iterator[NamedPoint]:
@@ -67,7 +62,7 @@ def _markups(text: str, path: Path) -> Iterator[NamedPoint]:
             for number, point in enumerate(markup.get("controlPoints", []), 1):
                 if point.get("positionStatus", "defined") == "defined":
                     lps = _position(point.get("position"), markup.get("coordinateSystem"), path, f"point {number}")
-                    yield NamedPoint(str(point.get("label") or "").strip(), as_point([v * scale for v in lps]))
+                    yield NamedPoint(str(point.get("label") or ""), as_point([v * scale for v in lps]))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise SeedError(f"{path} is damaged, or is not a Slicer markups file. Save the point list again.") from error
 
@@ -104,5 +99,7 @@ def _position(values: Any, frame: object, path: Path, place: str) -> Point:
     except (TypeError, ValueError, OverflowError):
         point = None
     if point is None or not all(abs(value) < MAX_COORDINATE_MM for value in point):
-        raise SeedError(f"{path}, {place}: the position is not three numbers in millimetres. Save the point list again.")
+        raise SeedError(
+            f"{path}, {place}: the position is not three numbers in millimetres. Save the point list again."
+        )
     return ras_to_lps(point) if frame == "RAS" else point

@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 
 from .voi import VOI_SIZE_MM, Point, Voi
 
+FRAME_OF_REFERENCE_KEY = "NoduleRetrieval_FrameOfReferenceUID"
+"""The metadata key under which a mask from a DICOM segmentation says which scans it fits."""
+
 
 @dataclass(frozen=True)
 class ScanInfo:
@@ -19,6 +22,7 @@ class ScanInfo:
     series_uid: str | None = None
     patient_id: str | None = None
     warnings: tuple[str, ...] = ()
+    frame_of_reference_uid: str | None = None
 
 
 class Scan(Protocol):

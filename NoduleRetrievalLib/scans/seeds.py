@@ -2,17 +2,19 @@
 
 import math
 
+import numpy as np
+
 from ..errors import SeedError
 from .limits import MAX_COORDINATE_MM
 from .points import NamedPoint, read_points
 from .scan import Scan
-from .voi import Point, ras_to_lps
+from .voi import Point, Voi, ras_to_lps
 
 __all__ = ["NamedPoint", "check_seed", "ras_to_lps", "read_points"]
 
 
 def check_seed(scan: Scan, seed_lps: Point) -> None:
-    """Raise `SeedError` unless the seed is a point inside the scan."""
+    """Raise `SeedError` unless the seed lies inside the scan, and `ScanError` if slices are missing there."""
     try:
         valid = len(seed_lps) == 3 and all(math.isfinite(value) for value in seed_lps)
     except TypeError:
@@ -21,6 +23,9 @@ def check_seed(scan: Scan, seed_lps: Point) -> None:
         raise SeedError(f"A seed is three finite numbers, not {seed_lps}.")
     near = max(abs(value) for value in seed_lps) < MAX_COORDINATE_MM
     if near and scan.contains(seed_lps):
+        # Where slices are missing there may be no nodule left to outline, so the click itself is checked.
+        one = np.ones((1, 1, 1), dtype=bool)
+        scan.check_gaps(Voi(one.astype(np.float32), seed_lps, one), one)
         return
     message = "The seed at LPS ({:g}, {:g}, {:g}) lies outside the scan.".format(*seed_lps)
     if near and scan.contains(ras_to_lps(seed_lps)):
