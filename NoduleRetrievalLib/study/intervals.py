@@ -1,0 +1,86 @@
+"""Figures with 95 % intervals, from resampling patients."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+RESAMPLES = 1000
+
+Floats = NDArray[np.float64]
+Patients = Sequence[str] | NDArray[np.str_]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure and its 95 % interval."""
+
+    value: float
+    low: float
+    high: float
+
+    def apply(self, rising: Callable[[float], float]) -> "Estimate":
+        """The estimate of a rising function of this figure, such as its percentage."""
+        return Estimate(float(rising(self.value)), float(rising(self.low)), float(rising(self.high)))
+
+    @property
+    def percent(self) -> "Estimate":
+        """A share as a percentage."""
+        return self.apply(lambda share: 100 * share)
+
+
+def mean_of(values: ArrayLike, patients: Patients) -> Estimate | None:
+    """The mean of the values that are not NaN; None if there is none."""
+    numbers = np.asarray(values, dtype=float)
+    return ratio_of(numbers, np.ones_like(numbers), patients)
+
+
+def ratio_of(numerators: ArrayLike, denominators: ArrayLike, patients: Patients) -> Estimate | None:
+    """A ratio of sums, over the items where neither is NaN; None if it is undefined."""
+    above, below = np.asarray(numerators, dtype=float), np.asarray(denominators, dtype=float)
+    known = ~np.isnan(above + below)
+    if not below[known].any():
+        return None
+    draws, owners = _resampling(np.asarray(patients)[known])
+    return _estimate(draws @ np.bincount(owners, above[known]), draws @ np.bincount(owners, below[known]))
+
+
+def mean_ratio_of(numerators: Floats, denominators: Floats, patients: Patients) -> Estimate:
+    """The mean over columns of each column's ratio of sums. A resample without some column is left out."""
+    draws, owners = _resampling(np.asarray(patients))
+    above, below = (draws[:, owners] @ values for values in (numerators, denominators))
+    complete = (below != 0).all(axis=1)
+    return _estimate((above[complete] / below[complete]).mean(axis=1), np.ones(complete.sum()))
+
+
+def az_of(scores: ArrayLike, positive: ArrayLike, patients: Patients) -> Estimate | None:
+    """The area under the ROC curve; None unless both classes occur."""
+    positive = np.asarray(positive, dtype=bool)
+    if positive.all() or not positive.any():
+        return None
+    order = np.argsort(scores, kind="stable")
+    _, ties = np.unique(np.asarray(scores)[order], return_index=True)
+    draws, owners = _resampling(np.asarray(patients)[order])
+    weights = draws[:, owners]
+    ones, zeros = (np.add.reduceat(weights * side, ties, axis=1) for side in (positive[order], ~positive[order]))
+    return _estimate((ones * (zeros.cumsum(axis=1) - zeros / 2)).sum(axis=1), ones.sum(axis=1) * zeros.sum(axis=1))
+
+
+def _resampling(patients: NDArray[np.str_]) -> tuple[Floats, NDArray[np.intp]]:
+    names, owners = np.unique(patients, return_inverse=True)
+    return _draws(len(names)), owners
+
+
+@lru_cache(maxsize=8)
+def _draws(count: int) -> Floats:
+    """How often each patient is drawn. The first row is the sample itself."""
+    picks = np.random.default_rng(0).integers(count, size=(RESAMPLES, count))
+    return np.array([np.ones(count), *(np.bincount(row, minlength=count) for row in picks)])
+
+
+def _estimate(above: Floats, below: Floats) -> Estimate:
+    ratios = above[below != 0] / below[below != 0]
+    low, high = np.percentile(ratios, (2.5, 97.5))
+    return Estimate(float(ratios[0]), float(low), float(high))

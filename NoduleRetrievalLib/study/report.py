@@ -1,0 +1,123 @@
+"""A study's tables and figures, on the terminal, as CSV files and as one HTML page."""
+
+import base64
+import io
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+from ..files import write_text
+from ..reports.tables import write_csv
+from .intervals import Estimate
+
+PAGE_NAME = "report.html"
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells are text, numbers, `Estimate`s or None. It is written to `<name>.csv`."""
+
+    name: str
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    note: str = ""
+    digits: int | Sequence[int] = 3
+    """Decimals shown, for all columns or for each. The CSV file has more."""
+    shown: bool = True
+    """False for a table of single cases, which goes only into its CSV file."""
+    printed: bool = True
+    """False for a table that is too long for the terminal."""
+
+    def texts(self) -> list[list[str]]:
+        """The cells as they are shown."""
+        digits = [self.digits] * len(self.columns) if isinstance(self.digits, int) else self.digits
+        return [[_text(*pair) for pair in zip(row, digits, strict=True)] for row in self.rows]
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Plots side by side. `draw` is given one matplotlib `Axes` for each panel."""
+
+    title: str
+    draw: Callable[..., object]
+    note: str = ""
+    panels: int = 1
+    size_inches: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Section:
+    """Tables and figures under one heading."""
+
+    title: str
+    items: Sequence[Table | Figure]
+    text: str = ""
+
+
+def tables_of(sections: Iterable[Section]) -> Iterator[Table]:
+    """Every table, in order."""
+    return (item for section in sections for item in section.items if isinstance(item, Table))
+
+
+def print_tables(sections: Iterable[Section], print_table: Callable[[Sequence[str], list[list[str]]], None]) -> None:
+    """Print the sections' text and tables; `print_table` lays out columns and rows."""
+    for section in sections:
+        if section.text:
+            print(f"\n{section.title}: {section.text}")
+        for table in tables_of([section]):
+            if table.shown and table.printed:
+                print(f"\n{table.title}")
+                print_table(table.columns, table.texts())
+                if table.note:
+                    print(table.note)
+
+
+def write_report(folder: Path, title: str, sections: Sequence[Section]) -> Path:
+    """Write each table as CSV and all of it as a self-contained page, whose path is returned."""
+    from ..reports.html import render
+
+    for table in tables_of(sections):
+        _write_table(folder / f"{table.name}.csv", table)
+    plot = _plot if find_spec("matplotlib") else None
+    write_text(folder / PAGE_NAME, render("study.html", title=title, sections=sections, plot=plot))
+    return folder / PAGE_NAME
+
+
+def _text(cell: object, digits: int) -> str:
+    if isinstance(cell, Estimate):
+        return f"{cell.value:.{digits}f} ({cell.low:.{digits}f} to {cell.high:.{digits}f})"
+    if isinstance(cell, Real) and not isinstance(cell, Integral):
+        return "" if math.isnan(cell) else f"{float(cell):.{digits}f}"
+    return "" if cell is None else str(cell)
+
+
+def _write_table(path: Path, table: Table) -> None:
+    """A column of estimates becomes three: the figure, and the ends of its interval."""
+    columns: list[tuple[str, list[Any]]] = []
+    for position, name in enumerate(table.columns):
+        cells = [row[position] for row in table.rows]
+        columns.append((name, [cell.value if isinstance(cell, Estimate) else cell for cell in cells]))
+        if any(isinstance(cell, Estimate) for cell in cells):
+            columns += [(f"{name}_{end}", [getattr(cell, end, None) for cell in cells]) for end in ("low", "high")]
+    rows = zip(*(cells for _, cells in columns), strict=True)
+    rounded = ([float(f"{cell:.7g}") if isinstance(cell, float) else cell for cell in row] for row in rows)
+    write_csv(path, [name for name, _ in columns], rounded)
+
+
+def _plot(figure: Figure) -> str:
+    """The figure as a data URI."""
+    import matplotlib
+    import matplotlib.figure
+
+    with matplotlib.rc_context({"axes.spines.top": False, "axes.spines.right": False, "text.parse_math": False}):
+        size = figure.size_inches or (max(6.5, 3.8 * figure.panels), 3.8)
+        canvas = matplotlib.figure.Figure(figsize=size, layout="constrained")
+        figure.draw(*canvas.subplots(1, figure.panels, squeeze=False)[0])
+        content = io.BytesIO()
+        canvas.savefig(content, format="png", dpi=100)
+    return f"data:image/png;base64,{base64.b64encode(content.getvalue()).decode()}"
