@@ -1,6 +1,5 @@
 """A study's tables and figures, on the terminal, as CSV files and as one HTML page."""
 
-import base64
 import io
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,7 +9,7 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
-from ..files import write_text
+from ..reports.html import write_html
 from ..reports.tables import write_csv
 from .intervals import Estimate
 
@@ -79,12 +78,10 @@ def print_tables(sections: Iterable[Section], print_table: Callable[[Sequence[st
 
 def write_report(folder: Path, title: str, sections: Sequence[Section]) -> Path:
     """Write each table as CSV and all of it as a self-contained page, whose path is returned."""
-    from ..reports.html import render
-
     for table in tables_of(sections):
         _write_table(folder / f"{table.name}.csv", table)
     plot = _plot if find_spec("matplotlib") else None
-    write_text(folder / PAGE_NAME, render("study.html", title=title, sections=sections, plot=plot))
+    write_html(folder / PAGE_NAME, "study.html", title=title, sections=sections, plot=plot)
     return folder / PAGE_NAME
 
 
@@ -109,8 +106,8 @@ def _write_table(path: Path, table: Table) -> None:
     write_csv(path, [name for name, _ in columns], rounded)
 
 
-def _plot(figure: Figure) -> str:
-    """The figure as a data URI."""
+def _plot(figure: Figure) -> bytes:
+    """The figure as a PNG."""
     import matplotlib
     import matplotlib.figure
 
@@ -120,4 +117,4 @@ def _plot(figure: Figure) -> str:
         figure.draw(*canvas.subplots(1, figure.panels, squeeze=False)[0])
         content = io.BytesIO()
         canvas.savefig(content, format="png", dpi=100)
-    return f"data:image/png;base64,{base64.b64encode(content.getvalue()).decode()}"
+    return content.getvalue()
