@@ -57,6 +57,14 @@ def own_library(path: str | os.PathLike[str]) -> Library:
     return library
 
 
+def patient_case_ids(library: Library, patient: str) -> list[str]:
+    """The ids of a patient's cases; an error if there are none."""
+    found = library.fetch("SELECT id FROM cases WHERE patient = ?", library.patient_key(patient))
+    if not found:
+        raise LibraryError(f"The library {library.name} has no case of the patient {patient!r}.")
+    return [case_id for (case_id,) in found]
+
+
 def add_finding(
     path: str | os.PathLike[str],
     retriever: Retriever,

@@ -18,7 +18,7 @@ from ..files import PARTIAL_PREFIX, replacing
 
 FILE_NAME = "journal.sqlite"
 FOLDERS = ("masks", "review", "slicer", "dicom")
-_SCHEMA = "CREATE TABLE IF NOT EXISTS rows (id TEXT PRIMARY KEY, key TEXT, files TEXT, record TEXT, matches TEXT, features TEXT)"
+_SCHEMA = "CREATE TABLE IF NOT EXISTS rows (id TEXT PRIMARY KEY, key, files, record, matches, features)"
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Entry:
 
     record: Mapping[str, Any]
     matches: list[dict[str, Any]] = field(default_factory=list)
-    features: Mapping[str, float] = field(default_factory=dict)
+    features: list[float | None] = field(default_factory=list)
     files: Mapping[str, bytes] = field(default_factory=dict)
     """By `folder/name`, with the folder one of `FOLDERS`."""
 

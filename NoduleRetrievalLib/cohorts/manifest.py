@@ -37,7 +37,7 @@ class Row:
     series: str | None = None
     label: str | None = None
     """The column `mask_label`: which segment of the mask."""
-    extra: Mapping[str, str] = field(default_factory=dict)
+    extra: Mapping[str, str] = field(default_factory=dict, hash=False)
     """The other columns, by `sheets.column_key`."""
     problem: str | None = None
 

@@ -1,7 +1,7 @@
 """Dividing a manifest's rows by scan, and working through one scan's rows so that each fails alone."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -29,7 +29,7 @@ class Failure:
 
 def work_through(
     work: Callable[[Scan, Row], Outcome], rows: Iterable[Row], jobs: int, scheduler: str | None = None
-) -> Iterator[tuple[Row, Outcome | Failure]]:
+) -> Generator[tuple[Row, Outcome | Failure], None, None]:
     """Yield each row with its outcome, opening each scan once. `work` is sent to `jobs` workers, or to Dask."""
     by_scan: dict[tuple[str, str | None], list[Row]] = {}
     for row in rows:
@@ -59,11 +59,11 @@ def way_in(scan: Scan, row: Row) -> dict[str, Any]:
 
 
 def _one_scan(work: Callable[[Scan, Row], Outcome], rows: list[Row]) -> list[Outcome | Failure]:
-    scan = _attempt(open_scan, rows[0].scan, rows[0].series)
-    return [scan if isinstance(scan, Failure) else _attempt(work, scan, row) for row in rows]
+    scan = attempt(open_scan, rows[0].scan, rows[0].series)
+    return [scan if isinstance(scan, Failure) else attempt(work, scan, row) for row in rows]
 
 
-def _attempt(function: Callable[..., Outcome], *arguments: Any) -> Outcome | Failure:
+def attempt(function: Callable[..., Outcome], *arguments: Any) -> Outcome | Failure:
     try:
         return function(*arguments)
     except (LibraryError, OutputError):

@@ -1,0 +1,83 @@
+"""What a worker does with one row of a batch. It writes nothing to the output folder."""
+
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..features.catalogue import FEATURES
+from ..features.compute import compute_features
+from ..files import file_stem
+from ..library.filters import Filters
+from ..reports.records import match_records, result_record
+from ..reports.review import review_png
+from ..result import Result
+from ..retriever import Retriever
+from ..scans.images import write_image
+from ..scans.scan import Scan
+from ..scans.seeds import check_seed
+from ..segmentation.pipeline import from_mask
+from .journal import Entry
+from .manifest import Row
+from .provenance import Blueprint
+from .scan_tasks import way_in
+
+
+@dataclass(frozen=True)
+class BatchOptions:
+    """What a batch computes and writes, beyond the retriever's settings."""
+
+    filters: Filters = field(default_factory=Filters)
+    all_features: bool = False
+    """Write the whole catalogue, not only what the search needs."""
+    slicer_files: bool = False
+    """Write `.seg.nrrd` and `.mrk.json`."""
+    dicom: bool = False
+    """Write DICOM SEG and a TID 1500 report for each nodule of a DICOM scan."""
+
+    def feature_keys(self, retriever: Retriever) -> tuple[str, ...]:
+        """The columns of `features.csv`."""
+        return tuple(FEATURES) if self.all_features else retriever.feature_keys
+
+
+def compute_row(blueprint: Blueprint, options: BatchOptions, stems: dict[str, str], scan: Scan, row: Row) -> Entry:
+    """Query one row. `stems` names the files of the ids that cannot have their usual name."""
+    retriever = blueprint.build()
+    result = retriever.query(scan, **way_in(scan, row), patient=row.patient, filters=options.filters)
+    features = result.finding.features
+    if options.all_features:
+        features = compute_features(result.finding.nodule, [key for key in FEATURES if key not in features]) | features
+    stem = stems.get(row.id) or file_stem(row.id)
+    record = result_record(row.id, result) | {
+        "mask_file": f"masks/{stem}.nrrd",
+        "picture": f"review/{stem}.png",
+        "libraries": result.settings["libraries"],
+    }
+    files = _files(result, row.id, stem, options) | {record["picture"]: review_png(result.finding)}
+    return Entry(
+        record, match_records(row.id, result), [features.get(k) for k in options.feature_keys(retriever)], files
+    )
+
+
+def _files(result: Result, name: str, stem: str, options: BatchOptions) -> dict[str, bytes]:
+    with tempfile.TemporaryDirectory(prefix="nodule-retrieval-") as temporary:
+        folder = Path(temporary)
+        write_image(result.finding.mask_image(), folder / "masks" / f"{stem}.nrrd")
+        if options.slicer_files:
+            from ..reports.slicer_files import write_markups, write_segmentation
+
+            write_segmentation(result.finding, folder / "slicer" / f"{stem}.seg.nrrd", name)
+            write_markups(result.finding, folder / "slicer" / f"{stem}.mrk.json", name)
+        if options.dicom:
+            from ..reports.dicom import write_dicom
+
+            write_dicom(result, folder / "dicom", stem)
+        return {file.relative_to(folder).as_posix(): file.read_bytes() for file in sorted(folder.glob("*/*"))}
+
+
+def check_row(scan: Scan, row: Row) -> None:
+    """Raise what the row's seed or mask would, short of outlining."""
+    given = way_in(scan, row)
+    if "mask" in given:
+        from_mask(scan, given["mask"])
+    else:
+        check_seed(scan, given["seed_lps"])

@@ -1,0 +1,56 @@
+"""A manifest read as the cases of a library: labels checked, identifiers taken out."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..errors import TableError
+from .identifiers import has_date_or_uid, without_identifiers
+from .labels import Columns, Labels, labels_of, with_label_table
+from .manifest import Row, read_manifest, refuse
+
+_PERSON_COLUMN = re.compile(r"(.*(patient|first|last|family|given|full)_?|sur|fore)?name|mrn|patient_?id|accession.*")
+
+
+@dataclass(frozen=True)
+class CaseList:
+    """The rows, without their extra columns, and what is stored of those."""
+
+    rows: list[Row]
+    labels: dict[str, Labels]
+    left_out: list[str]
+    """The columns that are not stored."""
+    censored: int
+    """The cases from whose notes or labels something was removed."""
+
+
+def read_case_list(
+    manifest: Path, label_table: Path | None = None, columns: Columns | None = None, keep_identifiers: bool = False
+) -> CaseList:
+    """Read a manifest and an optional label table, or raise one `TableError` that lists every bad label."""
+    columns = columns or Columns()
+    rows = read_manifest(manifest, strict=False)
+    if label_table:
+        rows = with_label_table(rows, label_table, columns)
+    present = dict.fromkeys(key for row in rows for key in row.extra)
+    for key in {*columns.keep, columns.diagnosis} - {*present, Columns.diagnosis}:
+        raise TableError(f"There is no column {key} to store. The others are: {', '.join(present) or 'none'}.")
+    labels, problems, censored = {}, [], 0
+    for row in rows:
+        try:
+            if not keep_identifiers and has_date_or_uid(row.id):
+                raise TableError("column id: it holds a date or UID. Use another id, or --keep-identifiers.")
+            given = labels_of(row.extra, columns)
+        except TableError as error:
+            problems.append((row.number, f"Row {row.number}, {error}"))
+            continue
+        labels[row.id] = given if keep_identifiers else _censored(given, row)
+        censored += labels[row.id] != given
+    refuse(manifest, problems)
+    return CaseList([replace(row, extra={}) for row in rows], labels, columns.left_out(present), censored)
+
+
+def _censored(given: Labels, row: Row) -> Labels:
+    names = [row.patient or "", *(text for key, text in row.extra.items() if _PERSON_COLUMN.fullmatch(key))]
+    labels = {key: without_identifiers(text, names) for key, text in given.labels.items()}
+    return replace(given, labels=labels, notes=without_identifiers(given.notes, names))

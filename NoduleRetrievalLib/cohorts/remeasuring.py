@@ -1,0 +1,76 @@
+"""Measuring a library's cases again from their cubes, on several processes."""
+
+from functools import partial
+
+from ..choices import DRAWN, SEGMENTERS
+from ..errors import LibraryError
+from ..library.placing import MEASURED_AT_A_TIME
+from ..library.store import Library
+from ..library.vectors import rows_where, stored_features
+from ..library.writing import Measured, drop_feature_sets, store_features
+from ..progress import Progress, silent
+from ..retriever import Retriever
+from .provenance import Blueprint
+from .workers import WorkerDied, run_tasks
+
+_CHECKED_AT_A_TIME = 5000
+
+
+def measure_missing(
+    retriever: Retriever, library: Library, source: str, jobs: int = 0, progress: Progress = silent
+) -> int:
+    """Store the features and points that a library lacks for a mask source; return how many cases were measured.
+
+    A library that cannot be written is left to the search, which then measures it in memory.
+    """
+    if not library.writable:
+        return 0
+    count = measure_features(retriever, library, source, retriever.descriptor.feature_keys, jobs, progress)
+    retriever.refresh(library, progress, source)
+    return count
+
+
+def remeasure(retriever: Retriever, afresh: bool = False, jobs: int = 0, progress: Progress = silent) -> dict[str, int]:
+    """Bring the retriever's library up to this release's recipes; return the cases measured for each mask source."""
+    (library,) = retriever.libraries
+    drop_feature_sets(library, keep=() if afresh else map(retriever.recipe, (*SEGMENTERS, DRAWN)))
+    sources = (retriever.segmenter.name, DRAWN)
+    return {source: measure_missing(retriever, library, source, jobs, progress) for source in sources}
+
+
+def measure_features(
+    retriever: Retriever, library: Library, source: str, keys: tuple[str, ...], jobs: int, progress: Progress
+) -> int:
+    """Store the given features of every case that lacks one of them; return how many did."""
+    recipe, rows = retriever.recipe(source), sorted(rows_where(library, "1").tolist())
+    missing: list[int] = []
+    for start in range(0, len(rows), _CHECKED_AT_A_TIME):
+        part = rows[start : start + _CHECKED_AT_A_TIME]
+        known = stored_features(library, recipe, keys, part)
+        missing += [row for row in part if row not in known]
+    unsaved: dict[int, Measured] = {}
+    work = partial(
+        _measure, Blueprint.of(retriever), library, source, tuple(dict.fromkeys((*retriever.feature_keys, *keys)))
+    )
+    for done, (row, measured) in enumerate(run_tasks(work, missing, jobs), start=1):
+        if isinstance(measured, WorkerDied):
+            raise LibraryError(f"A worker died while measuring {library.name}. Run again, with fewer --jobs.")
+        if measured:
+            unsaved[row] = measured
+        if len(unsaved) == MEASURED_AT_A_TIME or done == len(missing):
+            store_features(library, unsaved)
+            unsaved = {}
+        progress(f"Measuring {library.name} ({source} outlines)", done, len(missing))
+    return len(missing)
+
+
+def _measure(blueprint: Blueprint, library: Library, source: str, keys: tuple[str, ...], row: int) -> Measured | None:
+    """None if another writer has removed the case."""
+    retriever = blueprint.build()
+    try:
+        case = library.cases_by_row([row]).get(row)
+        return case and retriever.measure_stored(library, case, source, keys)
+    except LibraryError:
+        if library.cases_by_row([row]):
+            raise
+        return None
