@@ -1,6 +1,5 @@
 """LIDC's original XML: one file for each CT series, with one reading session for each radiologist."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,12 +8,11 @@ from xml.etree.ElementTree import Element
 
 from ...errors import AnnotationError
 from ...progress import Progress, silent
-from .annotations import LIDC_NAMES, AnnotatedScan, Annotation, AnnotationSet, Contour
+from .annotations import LIDC_NAMES, PATIENT_ID, AnnotatedScan, Annotation, AnnotationSet, Contour
 
 MAX_XML_BYTES = 16 * 2**20
 MAX_XML_FILES = 20_000
 
-_PATIENT = re.compile(r"LIDC-IDRI-\d{4}")
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -43,7 +41,7 @@ def read_xml(path: Path) -> AnnotatedScan | None:
         if not series_uid:
             raise ValueError("its header has no SeriesInstanceUid")
         marks = [_annotation(mark) for mark in root.iterfind("readingSession/unblindedReadNodule")]
-        patients = _PATIENT.findall(str(path))
+        patients = PATIENT_ID.findall(str(path))
         return AnnotatedScan(series_uid, tuple(filter(None, marks)), patients[-1] if patients else None)
     except OSError as error:
         raise AnnotationError(f"Cannot read {path}: {error.strerror or error}.") from error

@@ -14,7 +14,7 @@ FOLDS = 10
 LEAF_SHARE = 0.02
 """The least share of the training examples in a leaf, which stands in for the pruning of Weka's tree."""
 
-MODELS = TREE, LOGISTIC, CONSTANT, SIZE = "Decision tree", "Ordinal logistic", "Constant guess", "Size only"
+MODELS = TREE, LOGISTIC, CONSTANT, SIZE = "tree", "logistic", "constant", "size"
 
 
 @dataclass(frozen=True, eq=False)

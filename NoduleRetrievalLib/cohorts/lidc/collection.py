@@ -1,0 +1,126 @@
+"""A library of LIDC-IDRI's nodules, from the user's own download of its CT."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from ...errors import MaskError, ScanError
+from ...library.store import Library
+from ...library.writing import NewCase, add_cases, create_library
+from ...progress import Progress, silent
+from ...retriever import Retriever
+from ...scans.dicom.scan import DicomScan, name_damaged
+from ...scans.dicom.series import open_dicom_files
+from ..building import new_case, own_library
+from ..remeasuring import measure_missing
+from ..scan_tasks import Failure, attempt
+from ..workers import WorkerDied, run_tasks
+from .annotations import PATIENT_ID, AnnotationSet
+from .download import SeriesFiles, find_series
+from .grouping import AnnotatedNodule, group_nodules
+from .placing import place_outlines
+
+SPLIT_NOTE = "A reader outlined this lesion as several nodules, so it has more outlines than readers."
+
+
+@dataclass
+class Tally:
+    """What one run did. The counts are of nodules."""
+
+    library: Library
+    added: int = 0
+    reused: int = 0
+    failed: dict[str, str] = field(default_factory=dict)
+    """The cause, by case id."""
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Task:
+    files: list[Path]
+    nodules: dict[str, AnnotatedNodule]
+
+
+def case_id(patient: str, nodule: AnnotatedNodule) -> str:
+    """Such as `LIDC-IDRI-0001-5f3a9c_1`: the patient, a hash that tells their scans apart, and the nodule's number.
+
+    It does not depend on what else was downloaded. A patient ID that is not one of LIDC's public ones stays out.
+    """
+    series = hashlib.sha256(nodule.scan.series_uid.encode()).hexdigest()
+    scan = f"{patient}-{series[:6]}" if PATIENT_ID.fullmatch(patient) else series[:16]
+    return f"{scan}_{nodule.number}"
+
+
+def build_from_lidc(
+    folder: Path,
+    annotations: AnnotationSet,
+    out: Path,
+    *,
+    min_readers: int = 1,
+    jobs: int = 0,
+    progress: Progress = silent,
+) -> Tally:
+    """Add every annotated nodule of the CT series below `folder` that the library at `out` still lacks.
+
+    Each series is added in one transaction, so an interrupted run loses only the series in hand.
+    """
+    series, damaged = find_series(folder, progress)
+    annotated = {scan.series_uid for scan in annotations.scans}
+    if annotated.isdisjoint(series):
+        raise ScanError(
+            f"None of the {len(series)} CT series below {folder} is among the {len(annotated)} annotated ones. "
+            "Name the folder with LIDC-IDRI's DICOM files, unpacked, with their UIDs as published."
+        )
+    tally = Tally(own_library(create_library(out, exist_ok=True).path))
+    for what, count in (
+        ("Annotated series that are not in the download", len(annotated - series.keys())),
+        ("CT series without annotations", len(series.keys() - annotated)),
+    ):
+        tally.notes += [f"{what}: {count}."] if count else []
+    if damaged:
+        tally.notes.append(name_damaged(damaged))
+    tasks = list(_missing(annotations, series, min_readers, tally))
+    measure = partial(_measure_series, tally.library.path)
+    for done, (task, outcomes) in enumerate(run_tasks(measure, tasks, jobs), start=1):
+        if isinstance(outcomes, WorkerDied):
+            outcomes = dict.fromkeys(task.nodules, Failure(outcomes.message))
+        if cases := [outcome for outcome in outcomes.values() if isinstance(outcome, NewCase)]:
+            add_cases(tally.library, cases, replace_existing=True)  # A second run beside this one may have been first.
+        tally.added += len(cases)
+        tally.failed |= {name: outcome.message for name, outcome in outcomes.items() if isinstance(outcome, Failure)}
+        progress("Adding series", done, len(tasks))
+    # A click is compared with the segmenter's own outlines of the cases; the first query need not wait for them.
+    retriever = Retriever(tally.library)
+    measure_missing(retriever, tally.library, retriever.segmenter.name, jobs, progress)
+    return tally
+
+
+def _missing(
+    annotations: AnnotationSet, series: Mapping[str, SeriesFiles], min_readers: int, tally: Tally
+) -> Iterator[_Task]:
+    present = set(tally.library.ids())
+    for scan in annotations.scans:
+        if found := series.get(scan.series_uid):
+            wanted = {case_id(found.patient, n): n for n in group_nodules(scan) if len(n.annotations) >= min_readers}
+            tally.reused += len(wanted.keys() & present)
+            if missing := {name: nodule for name, nodule in wanted.items() if name not in present}:
+                yield _Task(found.files, missing)
+
+
+def _measure_series(library: Path, task: _Task) -> dict[str, NewCase | Failure]:
+    scan = attempt(open_dicom_files, task.files)
+    if isinstance(scan, Failure):
+        return dict.fromkeys(task.nodules, scan)
+    measure = partial(_measure_nodule, Retriever(library), scan)
+    return {name: attempt(measure, name, nodule) for name, nodule in task.nodules.items()}
+
+
+def _measure_nodule(retriever: Retriever, scan: DicomScan, name: str, nodule: AnnotatedNodule) -> NewCase:
+    outlines = place_outlines(nodule, scan.grid)
+    if not outlines.consensus.any():
+        raise MaskError("No voxel lies inside half of its outlines, so it cannot be measured.")
+    finding = retriever.measure(scan, mask=outlines.image())
+    notes = SPLIT_NOTE if nodule.split else ""
+    return new_case(retriever, finding, name, ratings=nodule.ratings, notes=notes, outlines=outlines)
