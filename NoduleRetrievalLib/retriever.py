@@ -160,13 +160,14 @@ class Retriever:
         """Measure and store what a library lacks for this descriptor and a mask source (default: the segmenter)."""
         self._place_all(library, source or self.segmenter.name, progress)
 
-    def measure_stored(self, library: Library, case: Case, source: str) -> Measured:
+    def measure_stored(self, library: Library, case: Case, source: str, keys: Sequence[str] = ()) -> Measured:
         """Measure a library case again from its cube, outlined by a segmenter or as it was drawn."""
         if (scan := library.scan(case.id)) is None:
             raise LibraryError(f"This search must measure {library.name} again. Run `library images` first.")
         segmenter = None if source == choices.DRAWN else load_segmenter(source)
         nodule = case_nodule(scan, library.outlines(case.id).image(), case.seed_lps, segmenter)
-        return Measured(self.recipe(source), self.feature_keys, compute_features(nodule, self.feature_keys))
+        keys = tuple(keys or self.feature_keys)
+        return Measured(self.recipe(source), keys, compute_features(nodule, keys))
 
     def measured(self, finding: Finding) -> Measured:
         """A finding's features, as a library stores them."""

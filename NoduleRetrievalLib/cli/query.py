@@ -49,6 +49,10 @@ def _check_usage(args: argparse.Namespace) -> None:
         raise UsageError("--label goes with --mask.")
     if args.dicom and not args.out:
         raise UsageError("--dicom goes with --out.")
+    outputs = [args.out.resolve() / name for name in ("masks", "slicer", "dicom")] if args.out else []
+    for given in filter(None, (args.scan, args.mask, args.points)):
+        if any(map(Path(given).resolve().is_relative_to, outputs)):
+            raise UsageError(f"{given} lies where --out would write. Choose another folder.")
     if args.contrast and args.rated:
         raise UsageError("Give --contrast or --rated, not both.")
 

@@ -23,7 +23,12 @@ def case_nodule(scan: Scan, outline: sitk.Image, seed_lps: Point, segmenter: Seg
         found = from_seed(scan, seed_lps, segmenter)
     except NoNoduleError:
         return stored
-    return found if _dice(found, stored) >= LEAST_DICE else stored
+    return kept_outline(found, stored)
+
+
+def kept_outline(found: Nodule | None, stored: Nodule) -> Nodule:
+    """What a segmenter found if that is the case's nodule, else the stored outline."""
+    return found if found is not None and dice(found, stored) >= LEAST_DICE else stored
 
 
 def nodule_without_ct(outlines: Outlines) -> Nodule:
@@ -38,7 +43,8 @@ def nodule_without_ct(outlines: Outlines) -> Nodule:
     return Nodule(voi, level, DRAWN)
 
 
-def _dice(first: Nodule, second: Nodule) -> float:
+def dice(first: Nodule, second: Nodule) -> float:
+    """The overlap of two nodules whose VOIs share a lattice."""
     voxels = np.rint(second.voi.to_index(first.voi.to_lps(first.voxels_zyx))).astype(int)
     inside = voxels[((voxels >= 0) & (voxels < second.mask.shape)).all(axis=1)]
     return float(2 * second.mask[tuple(inside.T)].sum() / (len(first.voxels_zyx) + len(second.voxels_zyx)))

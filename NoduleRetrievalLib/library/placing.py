@@ -1,6 +1,5 @@
 """Placing every case of a library in a descriptor's space, measuring again what is stale."""
 
-import os
 from collections.abc import Callable
 
 import numpy as np
@@ -9,7 +8,6 @@ from numpy.typing import NDArray
 from ..errors import LibraryError
 from ..progress import Progress
 from .case import Case
-from .database import FILE_NAME
 from .descriptor import Descriptor
 from .recipe import Recipe
 from .store import Library
@@ -34,7 +32,7 @@ def place_all(
             return rows, points
         missing = np.setdiff1d(rows_where(library, "1"), rows, assume_unique=True)
     missing.sort()
-    keep = not library.bundled and all(os.access(path, os.W_OK) for path in (library.path, library.path / FILE_NAME))
+    keep = library.writable
     parts = [(rows, points)]
     for start in range(0, len(missing), PROJECTED_AT_A_TIME):
         batch = missing[start : start + PROJECTED_AT_A_TIME].tolist()

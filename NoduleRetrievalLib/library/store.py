@@ -103,6 +103,11 @@ class Library:
         """Changes whenever cases are added or removed."""
         return self._meta("revision")
 
+    @property
+    def writable(self) -> bool:
+        """Whether this user may change it."""
+        return not self.bundled and all(os.access(path, os.W_OK) for path in (self.path, self.path / FILE_NAME))
+
     def patient_key(self, patient: str) -> str:
         """What is stored in place of a patient's id: a salted hash, except for LIDC's public ids."""
         patient = patient.strip()

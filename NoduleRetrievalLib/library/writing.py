@@ -69,7 +69,7 @@ def create_library(path: str | os.PathLike[str], exist_ok: bool = False, bundled
             connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
             meta = {"kind": "bundled" if bundled else "own", "salt": secrets.token_hex(16), "revision": ""}
             connection.executemany("INSERT INTO meta VALUES (?, ?)", meta.items())
-            _renew_revision(connection)
+            renew_revision(connection)
         elif not exist_ok:
             raise LibraryError(f"{folder} is already a library. Use `library add`, or choose another folder.")
     return Library(folder)
@@ -84,7 +84,7 @@ def add_cases(library: Library, cases: Iterable[NewCase], replace_existing: bool
             elif connection.execute("SELECT 1 FROM cases WHERE id = ?", (new.case.id,)).fetchone():
                 raise LibraryError(f"The library {library.name} already has a case {new.case.id!r}. Use another id.")
             _insert(connection, library, new)
-        _renew_revision(connection)
+        renew_revision(connection)
 
 
 def remove_cases(library: Library, case_ids: Iterable[str]) -> None:
@@ -93,7 +93,7 @@ def remove_cases(library: Library, case_ids: Iterable[str]) -> None:
         for case_id in dict.fromkeys(case_ids):
             if not connection.execute("DELETE FROM cases WHERE id = ?", (case_id,)).rowcount:
                 raise LibraryError(f"The library {library.name} has no case {case_id!r}. Nothing was removed.")
-        _renew_revision(connection)
+        renew_revision(connection)
 
 
 def store_features(library: Library, by_row: Mapping[int, Measured]) -> None:
@@ -132,7 +132,8 @@ def drop_feature_sets(library: Library, keep: Iterable[Recipe]) -> None:
             connection.execute(f"DELETE FROM {table} WHERE recipe NOT IN (SELECT value FROM json_each(?))", (kept,))
 
 
-def _renew_revision(connection: sqlite3.Connection) -> None:
+def renew_revision(connection: sqlite3.Connection) -> None:
+    """Mark, within a transaction, that cases were added or removed."""
     connection.execute("UPDATE meta SET value = ? WHERE key = 'revision'", (secrets.token_hex(8),))
 
 

@@ -4,12 +4,12 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..files import file_stem, write_text
+from ..errors import OutputError
+from ..files import write_text
 from ..result import Result
-from ..scans.images import write_image
+from .outlines import outline_paths, write_outlines
 from .page import write_page
 from .records import json_records
-from .slicer_files import write_markups, write_segmentation
 from .tables import write_csv
 
 PAGE = "report.html"
@@ -21,26 +21,38 @@ def write_folder(
 ) -> Path | None:
     """Write the page, the records, the features and each outline, and return the page's path.
 
-    An outcome is a result, or why there is none. If all failed, nothing is written, except that an
-    earlier report in the folder gives way to the failure, so that it cannot be taken for this one's.
+    An outcome is a result, or why there is none. The files of an earlier query into the folder are replaced,
+    so that they cannot be taken for this one's. If all failed and there was none, nothing is written.
     """
     results = {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, Result)}
     failures = {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, str)}
-    if not results and not (folder / PAGE).is_file():
+    if not results and not (folder / RECORDS).is_file():
         return None
+    _remove_earlier(folder)
     for name, result in results.items():
-        stem = file_stem(name)
-        write_image(result.finding.mask_image(), folder / "masks" / f"{stem}.nrrd")
-        write_segmentation(result.finding, folder / "slicer" / f"{stem}.seg.nrrd", name)
-        write_markups(result.finding, folder / "slicer" / f"{stem}.mrk.json", name)
-        if dicom:
-            from .dicom import write_dicom
-
-            write_dicom(result, folder / "dicom", stem)
+        write_outlines(folder, name, result, slicer_files=True, dicom=dicom)
     write_features(folder / "features.csv", results)
     write_text(folder / RECORDS, json.dumps(json_records(outcomes), indent=2) + "\n")
     write_page(folder / PAGE, results, failures, remark)
     return folder / PAGE
+
+
+def _remove_earlier(folder: Path) -> None:
+    """Remove the outlines that the folder's records list, and no other file."""
+    if (folder / "results.csv").exists():
+        raise OutputError(f"{folder} holds the results of a batch. Choose another folder.")
+    if not (folder / RECORDS).exists():
+        return
+    try:
+        names = [record["id"] for record in json.loads((folder / RECORDS).read_bytes())]
+        paths = [path for name in names for path in outline_paths(folder, name) if path.exists()]
+        for path in paths:
+            if path.stat().st_mtime > (folder / RECORDS).stat().st_mtime:
+                raise OutputError(f"{path} was changed after the last query and would be lost. Choose another folder.")
+        for path in paths:
+            path.unlink()
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise OutputError(f"Cannot replace {folder / RECORDS} ({error}). Choose another folder.") from error
 
 
 def write_features(path: Path, results: Mapping[str, Result]) -> None:
