@@ -1,0 +1,132 @@
+import shutil
+import sqlite3
+from contextlib import closing, suppress
+
+import numpy as np
+import pytest
+import SimpleITK as sitk
+from hypothesis import given
+from hypothesis import strategies as st
+from support.libraries import ball, ball_library
+
+from NoduleRetrievalLib import Retriever, retriever
+from NoduleRetrievalLib.errors import LibraryError, NoduleRetrievalError
+from NoduleRetrievalLib.library.store import Library
+from NoduleRetrievalLib.library.summary import summarise
+from NoduleRetrievalLib.library.writing import remove_cases
+from NoduleRetrievalLib.reports.page import write_page
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    return ball_library(tmp_path_factory.mktemp("balls"))
+
+
+@pytest.fixture
+def library(original, tmp_path):
+    return Library.open(shutil.copytree(original.path, tmp_path / "the 肺 library #1 %20?"))
+
+
+def tamper(library, script):
+    with closing(sqlite3.connect(library.path / "library.sqlite")) as connection:
+        connection.executescript(script)
+
+
+def query(libraries, radius=8.4, seed=99, top=5, **options):
+    image, mask = ball(radius, seed)
+    return Retriever(libraries, top=top).query(image, mask=mask, **options)
+
+
+def test_a_case_comes_back_whole(library):
+    image, mask = ball(5, seed=5)
+    cube = library.cube("r5")
+    assert np.array_equal(sitk.GetArrayFromImage(sitk.Resample(cube, image)), sitk.GetArrayFromImage(image))
+    assert library.outlines("r5").consensus.sum() == sitk.GetArrayFromImage(mask).sum() == library.case("r5").volume_mm3
+    assert b"patient 5" not in (library.path / "library.sqlite").read_bytes()
+
+
+def test_diagnoses_and_opinions_stay_apart(library):
+    own, both = query(library), query([library, "lidc"])
+    assert own.matches[0].case_id in ("r8", "r9")
+    assert own.opinion is None and own.diagnosis.count == 6 and own.diagnosis.index > 0.7
+    assert both.diagnosis == own.diagnosis
+    assert both.opinion == query("lidc").opinion
+
+
+def test_several_libraries_merge_by_distance(library):
+    apart = sorted((m.distance, m.case_id) for one in (library, "lidc") for m in query(one, top=2000).matches)
+    together = query([library, "lidc"], top=2000).matches
+    assert len(together) == 912
+    assert sorted((m.distance, m.case_id) for m in together) == apart
+
+
+def test_the_same_nodule_is_shown_marked_and_not_counted(library):
+    result = query(library, radius=8, seed=8)
+    assert [m.case_id for m in result.matches if m.same_nodule] == ["r8"] == [result.matches[0].case_id]
+    assert result.diagnosis.count == 5
+
+
+def test_a_patient_is_left_out(library):
+    assert "r8" not in [m.case_id for m in query(library, patient="patient 8", top=9).matches]
+    assert {m.case_id for m in Retriever(library).query_case("r8").matches} == {"r3", "r4", "r5", "r9", "r10"}
+
+
+def test_a_search_sees_the_latest_update(library):
+    first = query(library).matches[0].case_id
+    remove_cases(library, [first])
+    assert first not in [m.case_id for m in query(library).matches]
+    remove_cases(library, library.ids())
+    emptied = query(library)
+    assert not emptied.matches and "no case" in emptied.warnings[-1]
+
+
+def test_a_stale_set_is_measured_again_from_the_cubes(library, monkeypatch):
+    before = query(library).matches
+    monkeypatch.setattr(retriever, "FEATURE_VERSION", "next")
+    after = query(library).matches
+    assert [m.case_id for m in after] == [m.case_id for m in before]
+    assert [m.distance for m in after] == pytest.approx([m.distance for m in before], abs=0.02)
+    assert any("/next/" in line and "(6 cases)" in line for line in summarise(library).values())
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("PRAGMA user_version = 2", "Upgrade NoduleRetrieval"),
+        ("PRAGMA application_id = 0", "not a NoduleRetrieval library"),
+        ("CREATE TRIGGER t AFTER INSERT ON points BEGIN DELETE FROM cases; END", "damaged"),
+        ("DROP TABLE meta; CREATE VIEW meta AS SELECT 'kind' AS key, 'own' AS value", "damaged"),
+        ("""UPDATE cases SET ratings = '{"margin": [9]}'""", "damaged"),
+        ("UPDATE details SET signature = x'00'", "damaged"),
+    ],
+)
+def test_a_newer_or_damaged_library_is_refused(library, script, cause):
+    tamper(library, script)
+    with pytest.raises(LibraryError, match=cause):
+        query(library.path)
+
+
+def test_an_image_that_claims_to_be_huge_is_refused(library):
+    tamper(library, """UPDATE images SET geometry = '{"shape": [9999, 9999, 9999], "origin_lps": [0, 0, 0]}'""")
+    with pytest.raises(LibraryError, match="damaged"):
+        library.cube("r3")
+
+
+def test_a_library_reads_nothing_outside_its_folder(original, tmp_path):
+    (tmp_path / "library.sqlite").symlink_to(original.path / "library.sqlite")
+    with pytest.raises(LibraryError, match="link"):
+        Library.open(tmp_path)
+
+
+@given(seed=st.integers(0, 10_000), truncate=st.booleans())
+def test_damaged_bytes_give_our_error_or_a_result(original, tmp_path_factory, seed, truncate):
+    random, folder = np.random.default_rng(seed), tmp_path_factory.mktemp("damaged")
+    content = np.fromfile(original.path / "library.sqlite", np.uint8)
+    written = np.flatnonzero(content[:80_000])
+    content[random.choice(written, 6)] = random.integers(0, 256, 6)
+    content[: random.integers(len(content) - 4096) if truncate else None].tofile(folder / "library.sqlite")
+    with pytest.raises(LibraryError) if truncate else suppress(NoduleRetrievalError):
+        summarise(Library.open(folder))
+        result = Retriever(folder, top=2).query_case("r5")
+        write_page(folder / "page.html", {"case": result})
+        assert all(np.isfinite(match.distance) for match in result.matches)
