@@ -11,8 +11,12 @@ from ..scans.voi import Point, as_point
 from .contours import following, smoothed
 from .isolines import marching_squares
 
+SMOOTHING_MM = 1.0
+"""Less than for shape features, so that the callipers reach into corners."""
+
 _HALF_TURN = np.exp(-1j * np.linspace(0, np.pi, 48, endpoint=False))
-_CHORD_POSITIONS = np.linspace(0.02, 0.98, 49)
+_CHORD_POSITIONS = np.append(np.linspace(0.02, 0.98, 49), 1e-4)
+"""Along the long axis. The last meets the outline even if all the others fall between two separate pieces."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ class Axes:
 def axial_axes(level_zyx: NDArray[Any], origin_lps: NDArray[np.float64]) -> Axes:
     """The axes of a mask or level with 1 mm voxels, on the slice where it is longest."""
     index = _longest_slice(level_zyx >= 0.5)
-    loops = [smoothed(loop) @ np.array([1, 1j]) for loop in marching_squares(level_zyx[index])]
+    loops = [smoothed(loop, SMOOTHING_MM) @ np.array([1, 1j]) for loop in marching_squares(level_zyx[index])]
     points = np.concatenate(loops)
     start, end = _farthest_pair(points)
     along = end - start
@@ -68,7 +72,7 @@ def _farthest_pair(points: NDArray[np.complex128]) -> tuple[complex, complex]:
 
 def _widest_chord(starts: NDArray[np.complex128], ends: NDArray[np.complex128]) -> tuple[complex, complex]:
     """Among the upright lines through a curve that runs from 0 to 1, the one whose outermost crossings lie furthest."""
-    positions = np.concatenate([_CHORD_POSITIONS, [1e-4]])
+    positions = _CHORD_POSITIONS
     line, edge = np.nonzero((starts.real < positions[:, None]) != (ends.real < positions[:, None]))
     step = ends[edge] - starts[edge]
     heights = starts.imag[edge] + step.imag * (positions[line] - starts.real[edge]) / step.real

@@ -7,8 +7,7 @@ from ..errors import MaskError
 
 Contour = NDArray[np.float64]
 
-SMOOTHING_MM = 1.0
-SAMPLE_MM = 0.25
+SMOOTHING_MM = 1.5
 
 
 def complex_contour(contour_xy_mm: ArrayLike) -> NDArray[np.complex128]:
@@ -72,7 +71,7 @@ def smoothed(contour_xy_mm: ArrayLike, smoothing_mm: float = SMOOTHING_MM) -> Co
     highest = int(length / smoothing_mm / 2) + 2
     orders = np.concatenate([np.arange(1, highest), -np.arange(1, highest)])
     gaussian = np.where(np.abs(orders) == 1, 1, np.exp(-0.5 * (2 * np.pi * orders * smoothing_mm / length) ** 2))
-    spectrum = np.zeros(max(64, 4 * int(length / smoothing_mm / SAMPLE_MM / 4)), np.complex128)
+    spectrum = np.zeros(max(64, 12 * highest), np.complex128)
     spectrum[orders] = harmonics(z, orders) * gaussian * (2 - gaussian)
     spectrum[0] = (z + following(z)) @ lengths / (2 * length)
     curve = np.fft.ifft(spectrum, norm="forward")

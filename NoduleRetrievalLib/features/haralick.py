@@ -34,6 +34,8 @@ def _by_direction(
     pyradiomics averages over the last axis of its matrices, the directions, and keeps the first, which it
     has for voxel-wise maps. So the directions are moved to the first.
     """
+    if np.count_nonzero(mask) < 2:
+        return {}
     glcm = calculator("glcm", hu, mask)
     levels = glcm.coefficients["grayLevels"]
     counts, offsets = pyradiomics().cMatrices.calculate_glcm(

@@ -4,6 +4,7 @@ Its extractor would change SimpleITK's global tolerances, and `execute` would tu
 """
 
 import logging
+import warnings
 from collections.abc import Collection
 from functools import cache
 from typing import Any
@@ -45,8 +46,8 @@ def calculator(feature_class: str, hu: NDArray[np.float32], mask: NDArray[np.boo
 
 
 def feature_value(features: Any, name: str) -> NDArray[np.float64]:
-    """One feature of a prepared calculator, for each of its matrices."""
-    with np.errstate(invalid="ignore", divide="ignore"):
+    """One feature of a prepared calculator, for each of its matrices; NaN where its formula has no value."""
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         return np.real(np.ravel(getattr(features, f"get{name}FeatureValue")()))
 
 
