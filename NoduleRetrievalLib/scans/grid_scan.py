@@ -6,6 +6,7 @@ import numpy as np
 import SimpleITK as sitk
 from numpy.typing import NDArray
 
+from ..errors import ScanError
 from .grid import Grid, corners
 from .levels import with_count
 from .sampling import Box, Voxels, cube_origin, sample_cube
@@ -29,9 +30,12 @@ def thickness_warnings(thickness_mm: float) -> tuple[str, ...]:
 class GridScan(ABC):
     """A `Scan` on a `Grid`. A subclass only has to read boxes of voxels."""
 
-    def __init__(self, grid: Grid, info: ScanInfo) -> None:
+    def __init__(self, grid: Grid, info: ScanInfo, gaps: NDArray[np.bool_] | None = None, gap_note: str = "") -> None:
+        """`gaps` comes from `gaps_of`, and `gap_note` is a sentence on why slices may be missing."""
         self.grid = grid
         self.info = info
+        self._gaps = [] if gaps is None else np.flatnonzero(gaps).tolist()
+        self._gap_note = f" {gap_note}" if gap_note else ""
 
     @abstractmethod
     def read_box(self, box: Box) -> Voxels:
@@ -53,8 +57,18 @@ class GridScan(ABC):
             hu[~covered] = AIR_HU
         return Voi(hu, origin, covered)
 
-    def check_gaps(self, voi: Voi, mask: NDArray[np.bool_]) -> None:  # noqa: B027 - an image has no gaps.
+    def check_gaps(self, voi: Voi, mask: NDArray[np.bool_]) -> None:
         """Raise `ScanError` if slices are missing where the mask lies."""
+        if not self._gaps:
+            return
+        depths = voi.to_lps(np.argwhere(mask)) @ self.grid.normal
+        for gap in self._gaps:
+            start, end = self.grid.depths_mm[gap : gap + 2]
+            if depths.max() + 0.5 > start and depths.min() - 0.5 < end:
+                raise ScanError(
+                    f"Slices are missing at the nodule, leaving a gap of {end - start:.3g} mm.{self._gap_note} "
+                    "Copy or export the whole series again."
+                )
 
     def mask_image(self, voi: Voi, level: NDArray[np.float32]) -> sitk.Image:
         """The mask with its volume kept, cropped; on the scan's grid where that is regular, else at 1 mm."""

@@ -81,11 +81,17 @@ def as_volume(image: sitk.Image, subject: str, error: Refusal) -> sitk.Image:
         raise error(f"{subject} has {math.prod(size[3:])} frames. Save the one to be used as a 3D volume.")
     if len(size) > 3:
         image = image[(slice(None),) * 3 + (0,) * (len(size) - 3)]
+    check_geometry(image, subject, error)
+    return image
+
+
+def check_geometry(image: sitk.Image, subject: str, error: Refusal) -> None:
+    """Refuse a 3D image whose spacing, origin or direction no CT has."""
+    size = image.GetSize()
     check_spacing(image.GetSpacing(), subject, error)
     placed = all(abs(value) < MAX_COORDINATE_MM for value in image.GetOrigin())
     if not (placed and all(size) and 0.1 < abs(np.linalg.det(np.reshape(image.GetDirection(), (3, 3)))) < 1.1):
         raise error(f"{subject} has an impossible size, origin or direction in its header. Export it again.")
-    return image
 
 
 def _read(path: Path, image_io: str, subject: str, error: Refusal) -> sitk.Image:

@@ -53,7 +53,9 @@ def cropped(inside: NDArray[np.bool_], like: sitk.Image, start_zyx: tuple[int, .
 def labels_of(image: sitk.Image) -> list[tuple[str, NamedMask]]:
     """Each label or segment that is not empty, after its number."""
     keys = image.GetMetaDataKeys()
-    segments = sorted(int(found[1]) for key in keys if (found := re.fullmatch(r"Segment(\d{1,4})_ID", key)))
+    segments = sorted({int(found[1]) for key in keys if (found := re.fullmatch(r"Segment(\d+)_(ID|Name)", key))})
+    if len(segments) > MAX_LABELS:
+        raise MaskError(f"The mask holds {len(segments)} segments, over the limit of {MAX_LABELS}.")
     if segments:
         return [pair for number in segments if (pair := _segment(image, number))]
     image = as_volume(image, "The mask", MaskError)
@@ -103,9 +105,9 @@ def _segment(image: sitk.Image, number: int) -> tuple[str, NamedMask] | None:
         key = f"Segment{number}_{name}"
         return str(image.GetMetaData(key) if image.HasMetaDataKey(key) else default)
 
-    # Before 4.11, Slicer gave every segment a layer of its own and stated neither field.
-    layer, value = field("Layer", number), field("LabelValue", "")
     layers = image.GetNumberOfComponentsPerPixel()
+    # Before 4.11, Slicer gave every segment a layer of its own and stated neither field.
+    layer, value = field("Layer", number if layers > 1 else 0), field("LabelValue", "")
     if not (layer.isdecimal() and int(layer) < layers and (value.isdecimal() or not value)):
         raise MaskError(f"The mask's header is damaged at segment {number + 1}. Save the segmentation again.")
     volume = as_volume(sitk.VectorIndexSelectionCast(image, int(layer)) if layers > 1 else image, "The mask", MaskError)

@@ -3,12 +3,16 @@
 from collections.abc import Iterable
 
 
+def one_line(label: str) -> str:
+    """The label with single spaces for line breaks, control characters and whatever else cannot be printed."""
+    return " ".join("".join(c if c.isprintable() else " " for c in label).split())
+
+
 def distinct(labels: Iterable[str]) -> list[str]:
     """The labels, with its number in place of a blank one and after a repeated one."""
     names: dict[str, None] = {}
     for number, label in enumerate(labels, 1):
-        # SimpleITK and JSON can both deliver lone surrogates, which cannot be printed or saved.
-        name = " ".join(label.encode(errors="replace").decode().split()) or str(number)
+        name = one_line(label) or str(number)
         while name in names:
             name = f"{name} ({number})"
         names[name] = None

@@ -25,7 +25,10 @@ def cube_origin(anchor_lps: Floats, centre_lps: Point, size_mm: int) -> Point:
 def sample_cube(grid: Grid, read: BoxReader, origin_lps: Point, size_mm: int) -> tuple[Voxels, NDArray[np.bool_]]:
     """The cube's values, in which the grid's outermost voxels run on for ever, and where the grid covers it."""
     if grid.patient_axes is None:
-        return _oblique(grid, read, origin_lps, size_mm)
+        shape = (size_mm,) * 3
+        points = np.indices(shape).reshape(3, -1)[::-1].T + np.array(origin_lps)
+        values, covered = sample_points(grid, read, grid.to_index(points))
+        return values.reshape(shape), covered.reshape(shape)
     # Along the patient's axes each index depends on one coordinate, so the cube's diagonal gives them all.
     index = grid.to_index(np.arange(size_mm)[:, None] + np.array(origin_lps))
     inside = grid.inside(index)
@@ -38,6 +41,15 @@ def sample_cube(grid: Grid, read: BoxReader, origin_lps: Point, size_mm: int) ->
     z, y, x = (~inside[:, axis] for axis in order)
     covered[z] = covered[:, y] = covered[:, :, x] = False
     return np.ascontiguousarray(values), covered
+
+
+def sample_points(grid: Grid, read: BoxReader, index_ijk: Floats) -> tuple[Voxels, NDArray[np.bool_]]:
+    """The values at any indices, one to a row, and which of them the grid covers."""
+    from scipy import ndimage
+
+    box, index = _box_around(grid, index_ijk)
+    values = ndimage.map_coordinates(read(box), index.T[::-1], order=1, mode="nearest")
+    return values, grid.inside(index_ijk).all(axis=1)
 
 
 def _box_around(grid: Grid, index_ijk: Floats) -> tuple[Box, Floats]:
@@ -60,14 +72,3 @@ def _interpolated(values: Voxels, index: Floats, axis: int) -> Voxels:
     result *= part.reshape(-1, *[1] * (2 - axis))
     result += first
     return result
-
-
-def _oblique(grid: Grid, read: BoxReader, origin_lps: Point, size_mm: int) -> tuple[Voxels, NDArray[np.bool_]]:
-    from scipy import ndimage
-
-    shape = (size_mm,) * 3
-    index = grid.to_index(np.indices(shape).reshape(3, -1)[::-1].T + np.array(origin_lps))
-    covered = grid.inside(index).all(axis=1)
-    box, index = _box_around(grid, index)
-    values = ndimage.map_coordinates(read(box), index.T[::-1], order=1, mode="nearest")
-    return values.reshape(shape), covered.reshape(shape)

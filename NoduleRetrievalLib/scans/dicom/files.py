@@ -27,7 +27,7 @@ def parsing() -> Iterator[None]:
             raise DamagedFileError from error
 
 
-def files_below(path: Path, error: Refusal) -> list[Path]:
+def files_below(path: Path, error: Refusal, limit: int = MAX_FILES) -> list[Path]:
     """The file itself, or the regular files below a folder, in order. Linked folders are followed once."""
     if not path.is_dir():
         return [path] if path.is_file() else []
@@ -38,8 +38,8 @@ def files_below(path: Path, error: Refusal) -> list[Path]:
         try:
             with os.scandir(folder) as entries:
                 for entry in entries:
-                    if (count := count + 1) > MAX_FILES:
-                        raise error(f"{path} holds over {MAX_FILES:,} files. Give the folder of one study or series.")
+                    if (count := count + 1) > limit:
+                        raise error(f"{path} holds over {limit:,} files. Give the folder of one study or series.")
                     if entry.is_file():
                         files.append(entry.path)
                     elif entry.is_dir() and (real := os.path.realpath(entry.path)) not in seen:

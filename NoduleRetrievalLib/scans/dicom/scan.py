@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import ScanError
+from ..gaps import gaps_of
 from ..grid import Grid
 from ..grid_scan import GridScan, thickness_warnings
 from ..hounsfield import check_hounsfield, sparse_sample
 from ..limits import check_size, check_spacing
 from ..sampling import Box, Voxels
 from ..scan import ScanInfo
-from ..voi import Voi
 from .headers import decoded_text, text
 from .pixels import stored_pixels, to_hu
 from .stacks import Stack
@@ -34,8 +34,6 @@ class DicomScan(GridScan):
 
     def __init__(self, stack: Stack, damaged: Sequence[Path] = ()) -> None:
         self.slices = stack.slices
-        self._gaps = np.flatnonzero(stack.gaps)
-        self._damaged = damaged
         self._cache: dict[int, NDArray[Any]] = {}
         first = self.slices[0]
         size = (first.shape[1], first.shape[0], len(self.slices))
@@ -46,8 +44,10 @@ class DicomScan(GridScan):
         if np.abs(axes @ axes.T - np.eye(2)).max() > 0.01:
             raise ScanError("The scan has an impossible orientation in its header. Export it again.")
         steps = axes * (np.array(first.spacing_mm[::-1]) / np.linalg.norm(axes, axis=1))[:, None]
+        grid = Grid(size, steps, np.array([piece.position_lps for piece in self.slices]))
+        gaps = gaps_of(grid, [piece.instance for piece in self.slices])
         stated = [piece.thickness_mm for piece in self.slices]
-        warnings = list(thickness_warnings(max(*stated, stack.steps_mm[~stack.gaps].max(initial=0))))
+        warnings = list(thickness_warnings(max(*stated, stack.steps_mm[~gaps].max(initial=0))))
         if stack.dropped:
             warnings.append(
                 f"Duplicate slices lie at the same position ({stack.dropped} left out); the one with the lowest "
@@ -62,26 +62,12 @@ class DicomScan(GridScan):
             warnings=tuple(warnings),
             frame_of_reference_uid=text(first.header, "FrameOfReferenceUID") or None,
         )
-        super().__init__(Grid(size, steps, np.array([piece.position_lps for piece in self.slices])), info)
+        super().__init__(grid, info, gaps, name_damaged(damaged) if damaged else "")
         self._check_values()
 
     def read_box(self, box: Box) -> Voxels:
         """A new array of the stored voxels in HU, with padding as air."""
         return np.stack([to_hu(self.slices[k], self._stored(k)[box[1:]]) for k in range(box[0].start, box[0].stop)])
-
-    def check_gaps(self, voi: Voi, mask: NDArray[np.bool_]) -> None:
-        """Raise `ScanError` if slices are missing where the mask lies."""
-        if not self._gaps.size:
-            return
-        depths = voi.to_lps(np.argwhere(mask)) @ self.grid.normal
-        for gap in self._gaps:
-            start, end = self.grid.depths_mm[gap : gap + 2]
-            if depths.max() + 0.5 > start and depths.min() - 0.5 < end:
-                damaged = f" {name_damaged(self._damaged)}" if self._damaged else ""
-                raise ScanError(
-                    f"Slices are missing at the nodule, leaving a gap of {end - start:.3g} mm.{damaged} "
-                    "Copy or export the whole series again."
-                )
 
     def _stored(self, k: int) -> NDArray[Any]:
         pixels = self._cache.pop(k, None)

@@ -9,7 +9,7 @@ import numpy as np
 import SimpleITK as sitk
 
 from ...errors import MaskError
-from ..images import as_volume
+from ..images import check_geometry
 from ..labels import NamedMask, cropped
 from ..limits import MAX_LABELS, check_size
 from ..scan import FRAME_OF_REFERENCE_KEY
@@ -55,7 +55,7 @@ def _segments(file: Path) -> list[tuple[str, NamedMask]]:
     like.SetOrigin(geometry.position)
     like.SetSpacing(geometry.spacing[::-1])
     like.SetDirection(geometry.direction[:, ::-1].ravel().tolist())
-    as_volume(like, "The mask", MaskError)
+    check_geometry(like, "The mask", MaskError)
     masks = []
     for number in seg.segment_numbers:
         share = seg.get_volume(segment_numbers=[number]).array[..., 0]

@@ -1,6 +1,7 @@
 """Finding the CT series in a folder."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,9 +30,15 @@ def open_dicom(path: Path, series: str | None = None) -> DicomScan:
     """The CT series below a folder, beside a DICOMDIR, or in one multi-frame file."""
     if path.name.upper() == "DICOMDIR" and path.is_file():
         path = path.parent
+    return open_dicom_files(files_below(path, ScanError), series, path)
+
+
+def open_dicom_files(files: Sequence[Path], series: str | None = None, path: Path | None = None) -> DicomScan:
+    """The CT series among these files. Messages name `path`, or else the first file's folder."""
+    path = path or files[0].parent
     slices: dict[str, list[Slice]] = defaultdict(list)
     others, damaged = set(), []
-    for file in files_below(path, ScanError):
+    for file in files:
         try:
             header = read_header(file)
         except DamagedFileError:

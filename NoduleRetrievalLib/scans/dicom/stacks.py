@@ -7,12 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ..limits import VOXEL_SIZE_MM
 from .headers import Slice
 
 SAME_POSITION_MM = 0.02
-_GAP_RATIO = 1.75
-_NEIGHBOURS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,21 +24,6 @@ class Stack:
     def steps_mm(self) -> NDArray[np.float64]:
         """The distances between neighbouring slices."""
         return np.diff(_depths(list(self.slices)))
-
-    @cached_property
-    def gaps(self) -> NDArray[np.bool_]:
-        """For each step, whether slices are missing there.
-
-        A gap is much wider than the steps on both sides of it, or is wide and skips instance numbers.
-        So a series that changes its spacing has none.
-        """
-        steps = self.steps_mm
-        skips = np.abs(np.diff([piece.instance for piece in self.slices]))
-        gaps = (steps > _GAP_RATIO * np.median(steps)) & (skips > 1.5 * np.median(skips))
-        for at in np.flatnonzero(steps > _GAP_RATIO * steps.min()):
-            sides = (steps[max(at - _NEIGHBOURS, 0) : at], steps[at + 1 : at + 1 + _NEIGHBOURS])
-            gaps[at] |= all(steps[at] > _GAP_RATIO * np.sort(side)[len(side) // 2] for side in sides if len(side))
-        return gaps | (steps > VOXEL_SIZE_MM[1])
 
 
 def stacks_of(slices: list[Slice]) -> list[Stack]:

@@ -1,0 +1,151 @@
+"""A result as DICOM objects in the patient's study: a segmentation, and a measurement report that refers to it."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import highdicom as hd
+import numpy as np
+import pydicom
+import SimpleITK as sitk
+from pydicom.sr.codedict import codes
+
+from .. import __version__
+from ..choices import DRAWN
+from ..errors import OutputError
+from ..files import replacing
+from ..result import Finding, Result
+from ..scans.dicom.scan import DicomScan
+from .dicom_report import PRODUCT, measurement_report
+from .slicer_files import NODULE_RGB
+
+_SEGMENTATION_SERIES, _REPORT_SERIES = 9001, 9002
+_MAY_BE_EMPTY = (
+    "PatientID",
+    "PatientName",
+    "PatientBirthDate",
+    "PatientSex",
+    "AccessionNumber",
+    "StudyID",
+    "StudyDate",
+    "StudyTime",
+)
+"""Anonymisers drop these, and highdicom needs them present."""
+_NEEDED = ("StudyInstanceUID", "SeriesInstanceUID", "SOPClassUID", "SOPInstanceUID", "FrameOfReferenceUID")
+
+
+def write_dicom(result: Result, folder: Path, stem: str) -> list[Path]:
+    """Write `stem.seg.dcm` and `stem.sr.dcm` (TID 1500); nothing if the scan is not DICOM.
+
+    Both carry the patient's name, id and birth date, as every object of a study does.
+    """
+    scan = result.finding.scan
+    if not isinstance(scan, DicomScan):
+        return []
+    paths = [folder / f"{stem}.seg.dcm", folder / f"{stem}.sr.dcm"]
+    # pydicom's warnings and errors quote header values, which could be a name.
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            segmentation, sources = _segmentation(result.finding, scan, stem[:64])
+            report = hd.sr.Comprehensive3DSR(
+                evidence=[*sources, segmentation],
+                content=measurement_report(result, segmentation),
+                is_complete=True,
+                series_description="Lung nodule measurements",
+                **_new_series(_REPORT_SERIES),
+            )
+            with replacing(paths[0]) as first, replacing(paths[1]) as second:
+                for dataset, partial in ((segmentation, first), (report, second)):
+                    dataset.SpecificCharacterSet = "ISO_IR 192"
+                    dataset.save_as(partial)
+        except (ValueError, TypeError, AttributeError, OSError, pydicom.errors.InvalidDicomError) as error:
+            raise OutputError(
+                "Cannot write DICOM results: the scan's files are gone, or their headers break the standard."
+            ) from error
+    return paths
+
+
+def _segmentation(finding: Finding, scan: DicomScan, label: str) -> tuple[hd.seg.Segmentation, list[pydicom.Dataset]]:
+    volume, span = _on_slices(finding.mask_image(), scan)
+    sources = [_source(path) for path in dict.fromkeys(piece.path for piece in scan.slices[span])]
+    drawn = finding.nodule.source == DRAWN
+    algorithm = hd.AlgorithmIdentificationSequence(
+        name=f"{PRODUCT} {finding.nodule.source}",
+        family=codes.DCM.MorphologicalOperations
+        if finding.nodule.source == "classic"
+        else codes.DCM.ArtificialIntelligence,
+        version=__version__,
+    )
+    description = hd.seg.SegmentDescription(
+        segment_number=1,
+        segment_label=label,
+        segmented_property_category=codes.SCT.MorphologicallyAbnormalStructure,
+        segmented_property_type=codes.SCT.Nodule,
+        algorithm_type="MANUAL" if drawn else "SEMIAUTOMATIC",
+        algorithm_identification=None if drawn else algorithm,
+        tracking_id=label,
+        tracking_uid=hd.UID(),
+        anatomic_regions=[codes.SCT.Lung],
+        display_color=hd.color.CIELabColor.from_rgb(*(round(255 * share) for share in NODULE_RGB)),
+    )
+    segmentation = hd.seg.Segmentation(
+        source_images=sources,
+        pixel_array=volume,
+        segmentation_type="BINARY",
+        segment_descriptions=[description],
+        device_serial_number="1",
+        content_label="NODULE",
+        series_description="Lung nodule outline",
+        # A hollow or split mask would otherwise lose frames in its middle, which not every reader restores.
+        omit_empty_frames=False,
+        **_new_series(_SEGMENTATION_SERIES),
+    )
+    segmentation.ContentCreatorName = None
+    return segmentation, sources
+
+
+def _on_slices(mask: sitk.Image, scan: DicomScan) -> tuple[hd.Volume, slice]:
+    """The mask, widened to whole slices if it lies on the scan's grid, and the slices that it spans."""
+    voxels = sitk.GetArrayFromImage(mask)
+    steps = (np.reshape(mask.GetDirection(), (3, 3)) * mask.GetSpacing()).T
+    origin = np.array(mask.GetOrigin())
+    index = scan.grid.to_index(origin + np.argwhere(voxels)[:, ::-1] @ steps)
+    first, last = np.rint([index[:, 2].min(), index[:, 2].max()]).clip(0, len(scan.slices) - 1).astype(int)
+    if np.abs(index - index.round()).max() < 0.05 and np.allclose(steps[:2], scan.grid.steps_lps, atol=1e-4):
+        columns, rows, slices = index.round().astype(int).T
+        voxels = np.zeros((last - first + 1, *scan.slices[0].shape), dtype=np.uint8)
+        voxels[slices - first, rows, columns] = 1
+        origin = scan.grid.slices_lps[first]
+    else:
+        # Not every reader unpacks frames that end within a byte.
+        voxels = np.pad(voxels, ((0, 0), (0, 0), (0, -voxels.shape[2] % 8)))
+    affine = np.eye(4)
+    affine[:3] = np.column_stack([*steps[::-1], origin])
+    volume = hd.Volume(voxels, affine, "PATIENT", frame_of_reference_uid=scan.info.frame_of_reference_uid)
+    return volume, slice(first, last + 1)
+
+
+def _source(path: Path) -> pydicom.Dataset:
+    dataset = pydicom.dcmread(path, stop_before_pixels=True, force=True)
+    if missing := [keyword for keyword in _NEEDED if not dataset.get(keyword)]:
+        raise OutputError(f"Cannot write DICOM results: the scan has no {missing[0]} for them to refer to.")
+    for keyword in _MAY_BE_EMPTY:
+        if keyword not in dataset:
+            setattr(dataset, keyword, None)
+    if dataset.PatientSex not in ("M", "F", "O"):
+        dataset.PatientSex = None
+    dataset.decode()
+    return dataset
+
+
+def _new_series(number: int) -> dict[str, Any]:
+    return {
+        "series_instance_uid": hd.UID(),
+        "series_number": number,
+        "sop_instance_uid": hd.UID(),
+        "instance_number": 1,
+        "manufacturer": PRODUCT,
+        "manufacturer_model_name": PRODUCT,
+        "software_versions": __version__,
+    }
