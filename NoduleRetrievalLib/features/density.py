@@ -30,7 +30,7 @@ def core_values(hu: NDArray[np.float32], mask: NDArray[np.bool_]) -> NDArray[np.
 
 def type_of(hu: NDArray[np.float32], mask: NDArray[np.bool_]) -> tuple[str, NDArray[np.bool_] | None]:
     """One of `choices.NODULE_TYPES`, and the largest solid component if it is part-solid."""
-    diameter = equivalent_diameter(np.count_nonzero(mask))
+    diameter = equivalent_diameter(int(np.count_nonzero(mask)))
     core = core_values(hu, mask)
     tissue = core[core > CAVITY_HU]
     if tissue.size and percentiles(tissue, 25)[0] > np.interp(diameter, DIAMETERS_MM, SOLID_CORE_HU):
