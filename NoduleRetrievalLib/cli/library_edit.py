@@ -164,7 +164,6 @@ def _refit(args: argparse.Namespace) -> int:
         ("Five folds by patient", "Value", "95 % interval", "Chance"),
         ((name, f"{it.value:.3f}", f"{it.low:.3f} to {it.high:.3f}", f"{chance:.3f}") for name, it, chance in figures),
     )
-    print(
-        f"Kept {len(fitted.descriptor.feature_keys)} features. Search with --library {args.path} --descriptor {args.name}"
-    )
+    kept = len(fitted.descriptor.feature_keys)
+    print(f"Kept {kept} features. Search with --library {args.path} --descriptor {args.name}")
     return 0

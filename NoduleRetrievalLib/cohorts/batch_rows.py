@@ -8,11 +8,11 @@ from ..features.catalogue import FEATURES
 from ..features.compute import compute_features
 from ..files import file_stem
 from ..library.filters import Filters
+from ..reports.outlines import write_outlines
 from ..reports.records import match_records, result_record
 from ..reports.review import review_png
 from ..result import Result
 from ..retriever import Retriever
-from ..scans.images import write_image
 from ..scans.scan import Scan
 from ..scans.seeds import check_seed
 from ..segmentation.pipeline import from_mask
@@ -61,17 +61,11 @@ def compute_row(blueprint: Blueprint, options: BatchOptions, stems: dict[str, st
 def _files(result: Result, name: str, stem: str, options: BatchOptions) -> dict[str, bytes]:
     with tempfile.TemporaryDirectory(prefix="nodule-retrieval-") as temporary:
         folder = Path(temporary)
-        write_image(result.finding.mask_image(), folder / "masks" / f"{stem}.nrrd")
-        if options.slicer_files:
-            from ..reports.slicer_files import write_markups, write_segmentation
-
-            write_segmentation(result.finding, folder / "slicer" / f"{stem}.seg.nrrd", name)
-            write_markups(result.finding, folder / "slicer" / f"{stem}.mrk.json", name)
-        if options.dicom:
-            from ..reports.dicom import write_dicom
-
-            write_dicom(result, folder / "dicom", stem)
-        return {file.relative_to(folder).as_posix(): file.read_bytes() for file in sorted(folder.glob("*/*"))}
+        write_outlines(folder, name, result, slicer_files=options.slicer_files, dicom=options.dicom)
+        return {
+            f"{file.parent.name}/{stem}{file.name.removeprefix(file_stem(name))}": file.read_bytes()
+            for file in sorted(folder.glob("*/*"))
+        }
 
 
 def check_row(scan: Scan, row: Row) -> None:

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from ..scans.images import image_format
 from .manifest import Row
 
 _DATA_FILE = re.compile(rb"^(?:ElementDataFile\s*=|data ?file:)\s*(.+?)\s*$", re.MULTILINE)
@@ -25,14 +24,14 @@ def row_keys(rows: Iterable[Row], settings: object, output: Path) -> dict[str, s
     def state(path: Path) -> str:
         return _digest([(str(file), _stamp(file)) for file in _files(Path(os.path.realpath(path)), output)])
 
-    def scan_state(path: Path) -> str:
-        # One file of a DICOM series stands for all of its folder.
-        return state(path) + ("" if image_format(path) or not os.path.isfile(path) else state(path.parent))  # noqa: PTH113
-
     shared = _digest(settings)
     return {
         row.id: _digest(
-            (shared, scan_state(row.scan), row.mask and state(row.mask)),
+            (
+                shared,
+                state(row.scan.parent if row.scan.name.upper() == "DICOMDIR" else row.scan),
+                row.mask and state(row.mask),
+            ),
             (row.id, row.seed_lps, row.seed_ijk, row.patient, row.series, row.label),
         )
         for row in rows

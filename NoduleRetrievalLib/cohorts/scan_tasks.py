@@ -64,6 +64,7 @@ def _one_scan(work: Callable[[Scan, Row], Outcome], rows: list[Row]) -> list[Out
 
 
 def attempt(function: Callable[..., Outcome], *arguments: Any) -> Outcome | Failure:
+    """Call a function, and turn whatever concerns only this scan into a `Failure`."""
     try:
         return function(*arguments)
     except (LibraryError, OutputError):
