@@ -65,6 +65,7 @@ def _indices(differences: Differences) -> Table:
         rows,
         "Four bins are weighted 0 to 3, and the sum divided by 3. The paper gives no edges: the index takes "
         "[0, 1), [1, 2), [2, 3), [3, 4]; with zero apart they are 0, (0, 1], (1, 2], (2, 4].",
+        digits=(0, 3, 3, 3, 2),
     )
 
 
