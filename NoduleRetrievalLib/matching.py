@@ -41,7 +41,7 @@ def match(
             filters=filters,
         )
         cases = index.cases(found.positions)
-    matches = []
+    matches: list[Match] = []
     for position, distance, (library, case) in zip(found.positions, found.distances, cases, strict=True):
         alike, differs = explain(finding.measurements, finding.predictions, case)
         same = position in found.same_nodule

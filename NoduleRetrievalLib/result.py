@@ -45,7 +45,7 @@ class Finding:
         """The library case that is the query, or the bundled case that it was recognised as."""
         if self.stored:
             return self.stored[1]
-        return self.surroundings and bundled_case(self.surroundings)
+        return bundled_case(self.surroundings) if self.surroundings else None
 
     @property
     def library(self) -> Library | None:

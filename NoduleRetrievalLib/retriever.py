@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from typing import TypeAlias
 
 import numpy as np
 import SimpleITK as sitk
@@ -37,7 +38,7 @@ from .scans.voi import Point, as_point
 from .segmentation.nodule import Nodule
 from .segmentation.pipeline import from_mask, from_seed, load_segmenter
 
-ImageSource = str | os.PathLike[str] | sitk.Image
+ImageSource: TypeAlias = str | os.PathLike[str] | sitk.Image
 LibrarySource = str | os.PathLike[str] | Library
 
 LARGEST_NODULE_MM = 30
@@ -142,7 +143,7 @@ class Retriever:
         _check_search(metric, top, self.configuration)
         source = finding.nodule.source
         point, index = self._place(finding), self._index(self.libraries, source)
-        settings = self._settings(source, index.revisions) | {"metric": metric, "top": top}
+        settings: dict[str, str | int] = {**self._settings(source, index.revisions), "metric": metric, "top": int(top)}
         far = self.descriptor.far_distance
         return match(finding, point, index, settings, far_distance=far, patient=patient, filters=filters or Filters())
 

@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Mapping
 from functools import partial
+from io import FileIO
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -65,7 +66,7 @@ def install_images(
             )
             if origin.is_dir():
                 _stage(
-                    {path.name: partial(path.open, "rb") for path in origin.rglob("*.mha")},
+                    {path.name: partial(FileIO, path) for path in origin.rglob("*.mha")},
                     wanted,
                     staging,
                     source,

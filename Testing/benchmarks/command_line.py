@@ -1,0 +1,74 @@
+"""Timings of whole commands, start-up included."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+
+from benchmarks.clock import Row, median_r
+from benchmarks.inputs import DICOM_SEED
+
+PEERS_IMPORTS = "import SimpleITK, radiomics.featureextractor, onnxruntime, vtkmodules.vtkFiltersCore"
+
+
+def python(*arguments):
+    """Seconds, and the peak memory in MB of the largest process."""
+    start = time.perf_counter()
+    with tempfile.TemporaryFile() as errors:
+        process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=errors)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        errors.seek(0)
+        message = errors.read().decode()
+    # A batch in which a click is refused ends with status 1 too, and still counts.
+    if process.returncode and (arguments[2] != "batch" or "Traceback" in message):
+        raise RuntimeError(f"{arguments} failed: {message[-2000:]}")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def command(*arguments):
+    return python("-m", "NoduleRetrievalLib", *arguments)
+
+
+def cold_starts(inputs):
+    case, out = inputs.cases()[0], inputs.scratch / "cold"
+    commands = {
+        "`--help`": (("--help",), None),
+        "`query` of a cube, cold": (("query", case.path, "--lps", *case.seed), 1.5),
+        "`query` of a DICOM folder, cold": (("query", inputs.dicom, "--lps", *DICOM_SEED), None),
+        "The same with `--out`": (("query", inputs.dicom, "--lps", *DICOM_SEED, "--out", out), None),
+        "`demo`": (("demo", "--out", out), None),
+        "`library info`": (("library", "info"), None),
+    }
+    for work, (arguments, target) in commands.items():
+        runs = [(python("-c", PEERS_IMPORTS)[0], *command(*arguments)) for _ in range(1 if inputs.quick else 5)]
+        imports, taken, peak = map(statistics.median, zip(*runs, strict=True))
+        yield Row(work, taken, taken / imports, "x the imports", target, peak_mb=peak)
+
+
+def batches(inputs):
+    r = median_r(inputs.cases())
+    small, large = (20, 40) if inputs.quick else (900, 9000)
+
+    def batch(rows, jobs):
+        return command("batch", inputs.manifest(rows), "--out", inputs.scratch / f"{rows}-{jobs}", "--jobs", jobs)
+
+    one, peak = batch(small, 1)
+    yield Row(f"`batch`, {small} rows, one job", one, one / small / r, "R a row", peak_mb=peak)
+    two, peak = batch(small, 2)
+    yield Row("The same, two jobs", two, one / two, "x as fast", 1.7, at_least=True, peak_mb=peak)
+    again, again_peak = batch(small, 2)
+    yield Row("The same again, all reused", again, again / small / r, "R a row", peak_mb=again_peak)
+    many, many_peak = batch(large, 2)
+    yield Row(f"`batch`, {large:,} rows, two jobs", many, many_peak / peak, "x the memory", 1.1, peak_mb=many_peak)
+
+
+def libraries(inputs):
+    r, rows, folder = median_r(inputs.cases()), 20 if inputs.quick else 300, inputs.scratch / "built"
+    manifest = inputs.manifest(rows, outlined_only=True)
+    taken, peak = command("library", "build", manifest, "--out", folder, "--jobs", 2)
+    yield Row(f"`library build`, {rows} rows, two jobs", taken, taken / rows / r, "R a row", peak_mb=peak)
+    taken, peak = command("library", "remeasure", folder, "--descriptor", "dhara", "--jobs", 2)
+    yield Row("`library remeasure` for `dhara`", taken, taken / rows / r, "R a row", peak_mb=peak)

@@ -1,0 +1,106 @@
+"""What is timed: real cases drawn at random, and large scans, manifests and libraries made from them."""
+
+import csv
+import random
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import SimpleITK as sitk
+
+from NoduleRetrievalLib import Retriever
+from NoduleRetrievalLib.errors import NoNoduleError
+from NoduleRetrievalLib.library.database import transaction
+from NoduleRetrievalLib.library.store import Library
+from NoduleRetrievalLib.library.vectors import stored_points
+from NoduleRetrievalLib.library.writing import create_library, store_points
+from NoduleRetrievalLib.reports.tables import write_csv
+
+DICOM_SEED = (53.96, 83.93, -111.78)
+
+
+@dataclass
+class RealCase:
+    id: str
+    path: Path
+    seed: tuple
+    volume_mm3: float
+
+    @cached_property
+    def cube(self):
+        return sitk.ReadImage(self.path)
+
+    @cached_property
+    def consensus(self):
+        return sitk.Resample(Library.open().outlines(self.id).image(), self.cube, interpolator=sitk.sitkNearestNeighbor)
+
+
+@dataclass
+class Inputs:
+    lidc: Path
+    scratch: Path
+    seed: int
+    count: int
+    quick: bool
+
+    @property
+    def dicom(self):
+        return self.lidc / "dicom" / "LIDC-IDRI-0001"
+
+    def cases(self, count=None):
+        """A random draw; past 906, cases come again."""
+        with (self.lidc / "cases.csv").open(newline="") as file:
+            rows = list(csv.DictReader(file))
+        random.Random(self.seed).shuffle(rows)
+        return [
+            RealCase(
+                row["id"],
+                self.lidc / row["scan"],
+                tuple(float(row[f"seed_{axis}"]) for axis in "lps"),
+                float(row["reader_volume_mm3"]),
+            )
+            for row in (rows[n % len(rows)] for n in range(count or self.count))
+        ]
+
+    def manifest(self, count, outlined_only=False):
+        path, cases = self.scratch / f"manifest-{count}.csv", self.cases(count)
+        cases = outlined(Retriever(), cases) if outlined_only else cases
+        rows = ([f"row{n}", str(case.path), *case.seed] for n, case in enumerate(cases))
+        write_csv(path, ("id", "scan", "seed_l", "seed_p", "seed_s"), rows)
+        return path
+
+
+def outlined(retriever, cases):
+    """The cases that this retriever does not refuse, which also warms it up."""
+    for case in cases:
+        try:
+            retriever.query(case.cube, case.seed)
+        except NoNoduleError:
+            continue
+        yield case
+
+
+def paste(case, volume):
+    """Put the case's cube into the middle of a large 1 mm volume, at its own position."""
+    cube, corner = sitk.DICOMOrient(case.cube, "LPS"), (230, 230, 275)
+    volume[tuple(slice(start, start + size) for start, size in zip(corner, cube.GetSize(), strict=True))] = cube
+    volume.SetOrigin(np.subtract(cube.GetOrigin(), corner).tolist())
+
+
+def large_library(folder, count):
+    """Cases with the bundled ones' ratings and, with noise, their points. They have no images."""
+    retriever, bundled = Retriever(), Library.open()
+    recipe, descriptor = retriever.recipe(retriever.segmenter.name), retriever.descriptor
+    size = descriptor.project(np.zeros((1, len(descriptor.feature_keys)))).shape[1]
+    _, points = stored_points(bundled, recipe, descriptor.version, size)
+    originals, library = bundled.fetch("SELECT * FROM cases ORDER BY row"), create_library(folder)
+    with transaction(library.path, write=True) as connection:
+        connection.executemany(
+            f"INSERT INTO cases VALUES ({', '.join('?' * len(originals[0]))})",
+            ((n + 1, f"case{n}", f"patient{n // 2}", *originals[n % len(originals)][3:]) for n in range(count)),
+        )
+        connection.execute("INSERT INTO details SELECT row, '{}', '{}', zeroblob(256), NULL, NULL FROM cases")
+    noise = np.random.default_rng(0).normal(0, 0.2, (count, size)) * points.std(axis=0)
+    store_points(library, recipe, descriptor.version, range(1, count + 1), np.resize(points, (count, size)) + noise)
+    return library
