@@ -70,7 +70,7 @@ class ClassicSegmenter:
         nodule = Nodule(voi, _level(branch, mask, rim), self.name)
         miss_mm = np.linalg.norm(nodule.voxels_zyx - click, axis=1).min()
         # A patch cut from a flat wall borders lung with half of its surface at most.
-        if (voi.hu[rim] < SOLID_CEILING_HU).mean() < LEAST_FREE_SHARE or miss_mm > FARTHEST_CLICK_MM:
+        if (voi.hu[rim] < SOLID_CEILING_HU).sum() <= LEAST_FREE_SHARE * rim.sum() or miss_mm > FARTHEST_CLICK_MM:
             raise _no_lung()
         if mask.sum() < LEAST_VOXELS:
             raise NoNoduleError("What lies under the click is under 2 mm across, too small for a nodule.")

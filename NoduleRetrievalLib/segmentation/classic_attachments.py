@@ -32,14 +32,16 @@ _RAYS = _DIRECTIONS.T[:, :, None] * _STEPS_MM
 
 def free_surface(hu: NDArray[np.float32], centre_zyx: NDArray[np.float64], threshold: float) -> NDArray[np.float64]:
     """Where rays from the centre reach lung, leaving out those that run on along a vessel or the pleura."""
-    # Beyond the box counts as dense, so that a ray which leaves it has found no lung.
-    samples = ndimage.map_coordinates(hu, _RAYS + centre_zyx[:, None, None], order=1, cval=threshold + 1)
-    lung = samples < threshold
+    samples = ndimage.map_coordinates(hu, _RAYS + centre_zyx[:, None, None], order=1, cval=np.nan)
+    lung, outside = samples < threshold, np.isnan(samples)
     ended = lung.any(axis=1)
     if not ended.any():
         return np.empty((0, 3))
-    lengths = _STEPS_MM[lung.argmax(axis=1)] - RAY_STEP_MM / 2
-    kept = ended & (lengths <= LONG_RAY_RATIO * np.median(lengths[ended]) + LONG_RAY_SLACK_MM)
+    lengths = _STEPS_MM[(lung | outside).argmax(axis=1)] - RAY_STEP_MM / 2
+    usual = np.median(lengths[ended])
+    # A short ray that leaves the box shows a clipped nodule: its mask must reach the edge, to be cut again.
+    clipped = outside.any(axis=1) & (lengths <= usual)
+    kept = clipped | (ended & (lengths <= LONG_RAY_RATIO * usual + LONG_RAY_SLACK_MM))
     return centre_zyx + _DIRECTIONS[kept] * lengths[kept, None]
 
 

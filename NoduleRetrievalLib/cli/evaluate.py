@@ -1,0 +1,63 @@
+"""`nodule-retrieval evaluate`: the papers' tables, and the learned models' figures."""
+
+import argparse
+from pathlib import Path
+
+from ..choices import BUNDLED_LIBRARY, SEGMENTERS
+from . import evaluate_readers
+from .batch import add_jobs_option, job_count
+from .console import print_table, progress_bar
+
+
+def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    """Add the command and its three studies."""
+    parser = commands.add_parser("evaluate", help="measure retrieval, segmentation or readers' agreement")
+    studies = parser.add_subparsers(title="studies", metavar="STUDY", required=True)
+    retrieval = _add_study(studies, "retrieval", "Dhara's Tables 1 to 8 and the predicted ratings, out of fold")
+    retrieval.add_argument(
+        "--system",
+        action="append",
+        dest="names",
+        metavar="MASKS+DESCRIPTOR",
+        help="such as classic+dhara, learned+semantic or drawn+seitz; may be repeated (default: six systems)",
+    )
+    segmentation = _add_study(studies, "segmentation", "one click against reference outlines, out of fold")
+    segmentation.add_argument(
+        "--segmenter", action="append", dest="names", choices=SEGMENTERS, help="may be repeated (default: both)"
+    )
+    evaluate_readers.register(studies)
+
+
+def _add_study(
+    studies: "argparse._SubParsersAction[argparse.ArgumentParser]", name: str, summary: str
+) -> argparse.ArgumentParser:
+    parser = studies.add_parser(name, help=summary, description=f"Evaluate {name}: {summary}.")
+    parser.add_argument(
+        "cases",
+        nargs="?",
+        default=BUNDLED_LIBRARY,
+        metavar="CASES",
+        help="a labelled manifest, or a library (default: the bundled one, after `library images`)",
+    )
+    parser.add_argument("--out", type=Path, metavar="DIR", help="write CSV files and report.html there")
+    add_jobs_option(parser)
+    parser.set_defaults(run=_run, study=name)
+    return parser
+
+
+def _run(args: argparse.Namespace) -> int:
+    from ..study.cohort import read_cohort
+    from ..study.report import print_tables, write_report
+
+    if args.study == "retrieval":
+        from ..study.retrieval import evaluate_retrieval as evaluate
+    else:
+        from ..study.segmentation import evaluate_segmentation as evaluate
+    cohort = read_cohort(args.cases)
+    with progress_bar() as progress:
+        sections = evaluate(cohort, args.names or (), job_count(args), progress)
+    page = args.out and write_report(args.out, f"Evaluation of {args.study}", sections)
+    print_tables(sections, print_table)
+    if page:
+        print(f"\nWrote {page} and the CSV files beside it.")
+    return 0

@@ -1,0 +1,27 @@
+"""What a nodule touches, judged from the CT around its reference outline. LIDC does not record it."""
+
+import numpy as np
+from scipy import ndimage
+
+from ..segmentation.nodule import Nodule
+
+ATTACHMENTS = ("pleural", "vascular", "isolated")
+TISSUE_HU = -500.0
+WALL_THICKNESS_MM = 7
+CONTACT_MM = 2.5
+BLUR_MM = 1.5
+VESSEL_LENGTH_MM = 5.0
+
+
+def attachment_of(nodule: Nodule) -> str:
+    """Pleural if thick tissue lies against it; else vascular if thin tissue runs off from it; else isolated."""
+    box = nodule.box(margin=WALL_THICKNESS_MM + 4)
+    distance = ndimage.distance_transform_edt(~nodule.mask[box])
+    tissue = (nodule.voi.hu[box] > TISSUE_HU) & (distance > 0)
+    wall = ndimage.grey_opening(tissue, size=WALL_THICKNESS_MM, mode="constant")
+    pleural, vascular, isolated = ATTACHMENTS
+    if (wall & (distance <= CONTACT_MM)).any():
+        return pleural
+    parts, _ = ndimage.label(tissue & (distance > BLUR_MM), np.ones((3, 3, 3)))
+    touching = np.setdiff1d(parts[distance <= CONTACT_MM], 0)
+    return vascular if np.isin(touching, parts[distance >= VESSEL_LENGTH_MM]).any() else isolated

@@ -1,0 +1,114 @@
+"""A study's subjects with their folds and classes, and which networks may be tried on them."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..choices import BUNDLED_LIBRARY, CONFIGURATIONS
+from ..errors import LibraryError, TableError
+from ..folders import BUNDLED_DATA
+from ..library.database import FILE_NAME
+from ..library.store import Library
+from ..ratings.combine import composite_rank, malignant_in
+from .learning.folds import fold_network
+from .ranking import Classes, as_classes, deal_folds
+from .subjects import Subject, library_subjects, manifest_subjects
+
+FOLDS_FILE = Path(BUNDLED_LIBRARY, "folds.json")
+"""In the data folder: the patient and the fold of each case that the bundled models were trained on."""
+DIAGNOSIS = "diagnosis"
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """The subjects of one study, in order."""
+
+    name: str
+    subjects: Sequence[Subject]
+
+    @cached_property
+    def patients(self) -> NDArray[np.str_]:
+        """Each subject's patient."""
+        return np.array([subject.patient for subject in self.subjects])
+
+    @cached_property
+    def ranks(self) -> list[int | None]:
+        """Each subject's composite malignancy rank."""
+        return [composite_rank(subject.ratings.get("malignancy", ())) for subject in self.subjects]
+
+    @cached_property
+    def labellings(self) -> dict[str, Classes]:
+        """The classes in Dhara's configurations and by diagnosis, of those that have both classes."""
+        found = {
+            str(number): as_classes(malignant_in(rank, number) for rank in self.ranks) for number in CONFIGURATIONS
+        }
+        diagnoses = (subject.diagnosis for subject in self.subjects)
+        found[DIAGNOSIS] = as_classes(None if text is None else text == "malignant" for text in diagnoses)
+        return {name: classes for name, classes in found.items() if {0, 1} <= set(classes.tolist())}
+
+    @cached_property
+    def folds(self) -> NDArray[np.intp]:
+        """The manifest's folds. Without any, patients are dealt, and bundled ones keep their training fold."""
+        if any(subject.fold is not None for subject in self.subjects):
+            return self._given_folds()
+        classes = next(iter(self.labellings.values()), np.zeros(len(self.subjects), np.int8))
+        dealt = deal_folds(self.patients, classes)
+        return np.array([self._trained.get(patient, fold) for patient, fold in zip(self.patients, dealt, strict=True)])
+
+    @property
+    def unseen(self) -> bool:
+        """Whether the bundled models saw none of these patients, so that they may be tried as they are."""
+        return not self._trained
+
+    def network_fold(self, fold: int) -> int | None:
+        """Which network answers that fold's queries; None is the bundled one."""
+        return None if self.unseen else fold
+
+    def why_not_learned(self) -> str | None:
+        """Why the learned models cannot be evaluated on this cohort, if so."""
+        if any(
+            self._trained.get(patient, fold) != fold for patient, fold in zip(self.patients, self.folds, strict=True)
+        ):
+            return "The fold networks were trained with other folds for these patients. Remove the column fold."
+        try:
+            for fold in () if self.unseen else np.unique(self.folds).tolist():
+                fold_network(fold)
+        except LibraryError as error:
+            return f"The bundled network has seen these patients, so fold networks are needed. {error}"
+        return None
+
+    @cached_property
+    def _trained(self) -> dict[str, int]:
+        """The training fold of each patient who is recognised by a case's id or by the patient's."""
+        cases: dict[str, tuple[str, int]] = json.loads((BUNDLED_DATA / FOLDS_FILE).read_bytes())
+        origin = self.subjects[0].origin
+        key = origin.patient_key if isinstance(origin, Library) else str
+        by_patient = {key(patient): fold for patient, fold in cases.values()}
+        by_patient |= {subject.patient: cases[subject.id][1] for subject in self.subjects if subject.id in cases}
+        return {patient: by_patient[patient] for patient in self.patients.tolist() if patient in by_patient}
+
+    def _given_folds(self) -> NDArray[np.intp]:
+        first: dict[str, int] = {}
+        for subject in self.subjects:
+            if subject.fold is None or first.setdefault(subject.patient, subject.fold) != subject.fold:
+                raise TableError(
+                    f"{self.name}, column fold: {subject.id!r} has none, or another than its patient's other nodules. "
+                    "Give each patient one fold, or remove the column."
+                )
+        return np.array([first[patient] for patient in self.patients])
+
+
+def read_cohort(source: str | Path) -> Cohort:
+    """Read a manifest, a library's folder, or with `lidc` the bundled library."""
+    path = Path(source).expanduser()
+    if source != BUNDLED_LIBRARY and not path.is_dir() and path.name != FILE_NAME:
+        return Cohort(path.name, manifest_subjects(path))
+    library = Library.open(source)
+    if not len(library):
+        raise LibraryError(f"The library {library.name} has no cases to evaluate. Add some with `library add`.")
+    return Cohort(library.name, library_subjects(library))

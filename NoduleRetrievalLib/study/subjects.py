@@ -1,0 +1,175 @@
+"""The labelled nodules of a study, from a manifest or a library."""
+
+import hashlib
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import SimpleITK as sitk
+
+from ..cohorts.fingerprints import row_keys
+from ..cohorts.labels import Columns, labels_of
+from ..cohorts.manifest import Row, read_manifest, refuse
+from ..cohorts.scan_tasks import way_in
+from ..errors import LibraryError, MaskError, TableError
+from ..files import file_stem
+from ..folders import user_cache
+from ..library.case import Outlines
+from ..library.images import images_installed
+from ..library.store import Library
+from ..ratings.scales import Ratings
+from ..scans.images import read_image
+from ..scans.opening import open_scan
+from ..scans.scan import Scan
+from ..scans.voi import Point, as_point
+from ..segmentation.nodule import Nodule
+from ..segmentation.pipeline import from_mask
+
+OTHER_CLICKS = ("second", "careless")
+_NO_CT = "Evaluating the bundled cases needs their CT. Run `nodule-retrieval library images` first."
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One nodule. `key` changes whenever its voxels, outlines or first click may have."""
+
+    id: str
+    patient: str
+    key: str
+    origin: Row | Library
+    ratings: Ratings
+    diagnosis: str | None
+    outlined: bool
+    """Whether there is a reference outline."""
+    outlines_file: Path | None = None
+    """An image in which bit k is reader k's mask."""
+    readers: int = 0
+    fold: int | None = None
+    volume_mm3: float | None = None
+    thickness_mm: float | None = None
+    clicks: Mapping[str, Point] = field(default_factory=dict)
+    """Those of `OTHER_CLICKS` that the manifest has."""
+
+
+class Opened:
+    """A subject's scan and outlines, each read when it is first needed."""
+
+    def __init__(self, subject: Subject) -> None:
+        self.subject, self._origin = subject, subject.origin
+
+    @cached_property
+    def scan(self) -> Scan:
+        """The CT."""
+        if isinstance(self._origin, Row):
+            return open_scan(self._origin.scan, self._origin.series)
+        if (scan := self._origin.scan(self.subject.id)) is None:
+            raise LibraryError(_NO_CT)
+        return scan
+
+    @cached_property
+    def outlines(self) -> Outlines | None:
+        """The readers' outlines, where they are known one by one."""
+        if isinstance(self._origin, Library):
+            return self._origin.outlines(self.subject.id)
+        return self.subject.outlines_file and _read_outlines(self.subject.outlines_file, self.subject.readers)
+
+    @cached_property
+    def reference(self) -> Nodule:
+        """The readers' consensus, or the manifest's mask."""
+        if self.outlines:
+            return from_mask(self.scan, self.outlines.image())
+        if not (isinstance(self._origin, Row) and self._origin.mask):
+            raise MaskError(f"{self.subject.id} has no reference outline.")
+        return from_mask(self.scan, way_in(self.scan, self._origin)["mask"])
+
+    @cached_property
+    def seed_lps(self) -> Point:
+        """The click; for a row with a mask, that mask's core."""
+        if isinstance(self._origin, Library):
+            return self._origin.case(self.subject.id).seed_lps
+        return self.reference.core_lps if self._origin.mask else way_in(self.scan, self._origin)["seed_lps"]
+
+
+def manifest_subjects(path: Path) -> list[Subject]:
+    """A manifest's rows. Readers' outlines are looked for in `outlines/<id>.nrrd` beside it."""
+    rows = read_manifest(path)
+    beside = {row.id: path.absolute().parent / "outlines" / f"{file_stem(row.id)}.nrrd" for row in rows}
+    files = {row.id: beside[row.id] for row in rows if not row.mask and beside[row.id].is_file()}
+    keys = row_keys((replace(row, mask=row.mask or files.get(row.id)) for row in rows), "study", user_cache())
+    subjects, problems = [], []
+    for row in rows:
+        try:
+            subjects.append(_subject(row, keys[row.id], files.get(row.id)))
+        except TableError as error:
+            problems.append((row.number, f"Row {row.number}, {error}"))
+    refuse(path, problems)
+    return subjects
+
+
+def library_subjects(library: Library) -> list[Subject]:
+    """A library's cases, each with its stored outline as the reference."""
+    if library.bundled and not images_installed(library):
+        raise LibraryError(_NO_CT)
+    state = (str(library.path), library.revision)
+    return [
+        Subject(
+            *(case.id, case.patient, digest(state, case.id), library, case.ratings, case.diagnosis),
+            outlined=True,
+            readers=max(map(len, case.ratings.values()), default=0),
+            volume_mm3=case.volume_mm3,
+        )
+        for case in library.cases()
+    ]
+
+
+def digest(*values: object) -> str:
+    """A short hash of values that JSON can hold."""
+    return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:24]
+
+
+def _subject(row: Row, key: str, outlines_file: Path | None) -> Subject:
+    labels = labels_of(row.extra, Columns())
+    fold, readers = (_number(row, column, least=0, whole=True) for column in ("fold", "readers"))
+    reader_count = int(readers or max(map(len, labels.ratings.values()), default=0))
+    clicks = {name: [_number(row, f"{name}_{axis}") for axis in "lps"] for name in OTHER_CLICKS}
+    return Subject(
+        # Rows that name no patient are kept together at least if they share a scan.
+        *(row.id, row.patient or digest(str(row.scan.resolve())), digest(key, reader_count), row),
+        *(labels.ratings, labels.diagnosis),
+        outlined=bool(row.mask or outlines_file),
+        outlines_file=outlines_file,
+        readers=reader_count,
+        fold=None if fold is None else int(fold),
+        volume_mm3=_number(row, "reader_volume_mm3", least=0),
+        thickness_mm=_number(row, "slice_thickness_mm", least=0),
+        clicks={name: as_point(np.array(point)) for name, point in clicks.items() if None not in point},
+    )
+
+
+def _number(row: Row, column: str, least: float = -math.inf, whole: bool = False) -> float | None:
+    text = row.extra.get(column, "")
+    try:
+        value = float(text.replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if text and not (math.isfinite(value) and value >= least and (value.is_integer() or not whole)):
+        kind = f"{'whole ' if whole else ''}number{' from 0 up' if least == 0 else ''}"
+        raise TableError(f"column {column}: {text[:40]!r} is not a {kind}. Correct it, or leave it empty.")
+    return value if text else None
+
+
+def _read_outlines(path: Path, readers: int) -> Outlines:
+    image = sitk.DICOMOrient(read_image(path, MaskError), "LPS")
+    bits = sitk.GetArrayFromImage(image)
+    on_lattice = np.allclose([*image.GetSpacing(), *image.GetDirection()], [1, 1, 1, *np.eye(3).flat], atol=1e-3)
+    if not (on_lattice and bits.dtype.kind in "iu" and bits.any()):
+        raise MaskError(f"{path} must hold readers' masks as bits, at 1 mm on the patient's axes. Use a mask column.")
+    voxels = np.argwhere(bits)
+    low = voxels.min(axis=0)
+    cropped = np.pad(bits[tuple(map(slice, low, voxels.max(axis=0) + 1))], 1).astype(np.int64)
+    masks = np.array([cropped >> reader & 1 for reader in range(max(readers, int(bits.max()).bit_length()))], bool)
+    return Outlines(masks, as_point(np.array(image.GetOrigin()) + low[::-1] - 1))
