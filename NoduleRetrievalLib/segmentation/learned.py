@@ -15,7 +15,7 @@ from .nodule import Nodule
 RECIPE = 1
 FIRST_WINDOW_MM = 24
 MOST_PASSES = 3
-BOUNDARY_LOGIT = -0.5
+BOUNDARY_LOGIT = -0.4
 """Where the boundary is drawn; below zero because consensus needs only half of the readers."""
 REACH_MM = 3.0
 """How far outside its nodule a click may fall."""

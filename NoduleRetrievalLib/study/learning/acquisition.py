@@ -36,6 +36,10 @@ def random_acquisition(hu: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         hu = enhance(hu, rng.uniform(-30, 90))
     if rng.random() < 0.2:
         hu = add_noise(hu, rng.uniform(5, 70), rng)
+    if rng.random() < 0.04:
+        hu = hu + ndimage.uniform_filter1d(
+            add_noise(np.zeros_like(hu), rng.uniform(100, 400), rng), 5, axis=2
+        )  # streaks
     if rng.random() < 0.2:
         hu = change_kernel(hu, rng.uniform(-0.7, 1.3))
     if rng.random() < 0.12:

@@ -27,18 +27,18 @@ class Sample:
 
 
 def nodule_sample(example: Example, interpolated_share: float, rng: np.random.Generator) -> Sample:
-    """Imitate either pass of the segmenter: centred on a careless click, or on the nodule."""
+    """Imitate any pass of the segmenter: centred on a careless click, or on the nodule."""
     turn = _random_turn(rng, interpolated=rng.random() < interpolated_share)
     extent = example.extent_mm / abs(np.linalg.det(turn)) ** (1 / 3)
-    side = window_side(extent)
-    if rng.random() < 0.3:
-        click = rng.choice(example.inside) + rng.uniform(-0.7, 0.7, 3)
+    side = window_side(extent + rng.normal(0, 0.15 * extent))
+    # Neither the click nor the window may give the outline away, or two clicks would disagree.
+    click = rng.choice(example.inside) + rng.normal(0, 0.5, 3)
+    centre = example.centre + rng.normal(0, 0.8 + extent / 25, 3)
+    if rng.random() < 0.25:
         centre = click
         side = 24 if side > 16 or rng.random() < 0.3 else 16
-    else:
-        deepest = example.inside[: len(example.inside) // 5 + 1]
-        click = rng.choice(deepest) + rng.uniform(-0.5, 0.5, 3)
-        centre = example.centre + rng.uniform(-1.5, 1.5, 3)
+    elif rng.random() < 0.5:
+        click = rng.choice(example.inside[: len(example.inside) // 2 + 1]) + rng.normal(0, 0.6, 3)
     hu, label, click = _cut(example, centre, click, side, turn, rng)
     return Sample(random_acquisition(hu, rng), click, label, example.ratings, True, extent < side + 2)
 

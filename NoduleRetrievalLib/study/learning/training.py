@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ...files import replacing
 from .examples import APPEARANCE, Example
 from .muon import Muon
 from .sampling import Sample, empty_sample, nodule_sample
@@ -24,11 +25,11 @@ class Recipe:
     channels: tuple[int, ...] = (16, 32, 64, 64)
     nodules_per_step: int = 16
     empty_per_step: int = 4
-    interpolated_share: float = 0.5
-    kernel_rate: float = 0.025
+    interpolated_share: float = 0.3
+    kernel_rate: float = 0.018
     other_rate: float = 0.003
-    weight_decay: float = 0.03
-    rating_weight: float = 0.15
+    weight_decay: float = 0.08
+    rating_weight: float = 0.6
     presence_weight: float = 0.15
 
 
@@ -56,9 +57,8 @@ def train_network(
             samples += [empty_sample(with_background[i], rng) for i in others]
             progress = (epoch * steps + step + 0.5) / (recipe.epochs * steps)
             losses.append(_step(network, optimisers, samples, recipe, progress))
-        partial = checkpoint.with_suffix(".partial")
-        torch.save((epoch + 1, [part.state_dict() for part in parts]), partial)
-        partial.replace(checkpoint)
+        with replacing(checkpoint) as partial, partial.open("wb") as file:
+            torch.save((epoch + 1, [part.state_dict() for part in parts]), file)
         on_epoch(epoch + 1, float(np.mean(losses)))
     return network.eval()
 
@@ -96,8 +96,8 @@ def _loss(network: NoduleNet, samples: list[Sample], recipe: Recipe) -> Tensor:
         torch.from_numpy(np.array([getattr(sample, name) for sample in samples], np.float32))
         for name in ("hu", "click", "label", "ratings", "is_nodule", "whole")
     )
-    s, p, l = ((torch.arange(hu.shape[1]) - click[:, :, None]) ** 2).unbind(1)
-    click_mm = (s[:, :, None, None] + p[:, None, :, None] + l[:, None, None, :]).sqrt()
+    z, y, x = ((torch.arange(hu.shape[1]) - click[:, :, None]) ** 2).unbind(1)
+    click_mm = (z[:, :, None, None] + y[:, None, :, None] + x[:, None, None, :]).sqrt()
     with torch.autocast("cpu", torch.bfloat16):
         logits, presence, ratings, _ = network(hu[:, None], click_mm[:, None])
     cross_entropy = functional.binary_cross_entropy_with_logits
@@ -110,6 +110,6 @@ def _loss(network: NoduleNet, samples: list[Sample], recipe: Recipe) -> Tensor:
     rating = rating + cross_entropy(ratings[:, n:], targets[:, n:], reduction="none").mean(1) / 3
     return (
         is_nodule * (dice + 0.15 * voxels)
-        + whole * 2 * recipe.rating_weight * rating
+        + whole * recipe.rating_weight * rating
         + recipe.presence_weight * cross_entropy(presence, is_nodule, reduction="none")
     ).sum()

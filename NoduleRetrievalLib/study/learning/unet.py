@@ -1,5 +1,7 @@
 """The network: a small 3D U-Net with heads for "is this a nodule?" and for appearance ratings."""
 
+from itertools import pairwise
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -40,7 +42,7 @@ class NoduleNet(nn.Module):
 
     def __init__(self, channels: tuple[int, ...]) -> None:
         super().__init__()
-        steps = list(zip(channels, channels[1:], strict=False))
+        steps = list(pairwise(channels))
         self.stem = nn.Conv3d(len(HU_WINDOWS) + 1, channels[0], 3, padding=1)
         self.down = nn.ModuleList(nn.Conv3d(fine, coarse, 2, stride=2) for fine, coarse in steps)
         self.encode = nn.ModuleList(Residual(coarse, 2) for _, coarse in steps)

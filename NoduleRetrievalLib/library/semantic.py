@@ -1,0 +1,119 @@
+"""The descriptors `semantic` and `semantic-lite`: a space whose axes are predicted ratings and size."""
+
+import hashlib
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, fields
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import LibraryError
+from ..folders import BUNDLED_DATA
+from ..ratings.combine import given, mean_rating
+from ..ratings.prediction import Prediction
+from ..ratings.scales import APPEARANCE, CALCIFICATION_ABSENT, SCALES, Ratings
+from .kernel_model import Floats, KernelModel, Scaling
+
+LOOKS = (*APPEARANCE, "calcification")
+"""The ratings by which a library case may be indexed. Calcification is the share of readers who saw any."""
+TARGETS = (*LOOKS, "malignancy", "rated_malignant", "not_rated_benign", "size")
+"""What is regressed. Size is the logarithm of the diameter of the readers' consensus."""
+AXES = (*TARGETS, "strangeness")
+"""The last is zero for most nodules. It keeps one that is unlike any training case from seeming average."""
+PREDICTED = tuple(key for key in SCALES if key in TARGETS)
+USUAL_Z = 1.2
+
+
+def looks_of(ratings: Ratings) -> list[float]:
+    """The panel's value for each of `LOOKS`; NaN where nobody rated it."""
+    calcified = [grade != CALCIFICATION_ABSENT for grade in given(ratings.get("calcification", ()))]
+    means = [mean_rating(ratings.get(key, ())) for key in APPEARANCE] + [mean_rating(calcified)]
+    return [np.nan if mean is None else mean for mean in means]
+
+
+def coordinates(targets: Floats, z_scores: Floats, weight: Floats) -> Floats:
+    """The unweighted position on each of `AXES`."""
+    strangeness = np.sqrt(z_scores**2 @ weight**2) - USUAL_Z
+    return np.column_stack([targets, strangeness.clip(0)])
+
+
+@dataclass(frozen=True, eq=False)
+class SemanticDescriptor:
+    """Both a `Descriptor` and a `Rater`."""
+
+    name: str
+    feature_keys: tuple[str, ...]
+    scaling: Scaling
+    model: KernelModel
+    axis_weights: Floats
+    pull: Floats
+    """How far a case moves along each axis for each unit by which its readers' `LOOKS` differ from the prediction."""
+    grade_logits: Floats
+    """For each of `PREDICTED`, the slopes and intercepts that turn its regression into five grades' logits."""
+    far_distance: float
+
+    @cached_property
+    def version(self) -> str:
+        """A hash of everything fitted."""
+        return hashlib.sha256(b"".join(array.tobytes() for array in self._arrays().values())).hexdigest()[:12]
+
+    def project(self, features: Floats) -> NDArray[np.float32]:
+        """Place nodules, one to a row. NaN marks a feature that a nodule is too small to have."""
+        targets = self.model.predict(self.scaling.inputs(features))
+        position = coordinates(targets, self.scaling.z_scores(features), self.scaling.weight)
+        return (position * self.axis_weights).astype(np.float32)
+
+    def anchor(self, points: NDArray[np.float32], ratings: Sequence[Ratings]) -> NDArray[np.float32]:
+        """Move library cases' points toward their readers' ratings, malignancy excepted."""
+        rated = np.array([looks_of(case) for case in ratings]).reshape(-1, len(LOOKS))
+        surprise = np.nan_to_num(rated - (points / self.axis_weights)[:, : len(LOOKS)])
+        return np.asarray(points + surprise @ self.pull * self.axis_weights, np.float32)
+
+    def predict(self, features: Mapping[str, float]) -> dict[str, Prediction]:
+        """The seven ordinal characteristics and calcification, in the order of `SCALES`."""
+        row = np.array([[features.get(key, np.nan) for key in self.feature_keys]])
+        targets = dict(zip(TARGETS, self.model.predict(self.scaling.inputs(row))[0], strict=True))
+        predictions = {}
+        for key, (slopes, intercepts) in zip(PREDICTED, self.grade_logits, strict=True):
+            logits = (slopes * targets[key] + intercepts)[: 2 if key == "calcification" else None]
+            odds = np.exp(logits - logits.max())
+            predictions[key] = Prediction(key, tuple((odds / odds.sum()).tolist()))
+        return predictions
+
+    def to_bytes(self) -> bytes:
+        """An .npz file of plain arrays."""
+        buffer = io.BytesIO()
+        np.savez_compressed(buffer, allow_pickle=False, **self._arrays())
+        return buffer.getvalue()
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> "SemanticDescriptor":
+        """Read what `to_bytes` wrote."""
+        with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
+            scaling, model = ([arrays[field.name] for field in fields(part)] for part in (Scaling, KernelModel))
+            return cls(
+                *(str(arrays["name"]), tuple(arrays["feature_keys"].tolist()), Scaling(*scaling), KernelModel(*model)),
+                *(arrays["axis_weights"], arrays["pull"], arrays["grade_logits"], float(arrays["far_distance"])),
+            )
+
+    def _arrays(self) -> dict[str, NDArray[np.generic]]:
+        values = asdict(self)
+        values |= values.pop("scaling") | values.pop("model")
+        return {name: np.asarray(value) for name, value in values.items()}
+
+
+def semantic_path(name: str) -> Path:
+    """Where the bundled descriptor of that name lies."""
+    return BUNDLED_DATA / f"{name}.npz"
+
+
+@cache
+def load_semantic(name: str) -> SemanticDescriptor:
+    """The bundled `semantic` or `semantic-lite`."""
+    try:
+        return SemanticDescriptor.from_bytes(semantic_path(name).read_bytes())
+    except OSError as error:
+        raise LibraryError(f"Cannot read {semantic_path(name)}: {error.strerror}. Install it again.") from error

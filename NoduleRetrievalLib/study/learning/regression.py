@@ -1,0 +1,42 @@
+"""Fitting kernel ridge regression, with exact leave-one-patient-out predictions."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...library.kernel_model import Floats, KernelModel, Scaling, kernel, logarithms
+
+RIDGE = 0.35
+LOG_RANGE = 4
+"""A positive feature is taken as its logarithm if its largest value is this many times its median."""
+
+
+def fit_scaling(features: Floats, weight: Floats) -> Scaling:
+    """Learn each column's scale from the features alone."""
+    filled = np.ma.masked_invalid(features)
+    least, median = filled.min(axis=0).filled(0), np.ma.median(filled, axis=0).filled(0)
+    floor = np.where((least > 0) & (filled.max(axis=0).filled(0) > LOG_RANGE * median), least / 2, 0)
+    values = np.ma.masked_invalid(logarithms(features, floor))
+    sd = values.std(axis=0).filled(0)
+    return Scaling(floor, values.mean(axis=0).filled(0), np.where(sd > 1e-9, sd, np.inf), weight)
+
+
+class PatientRidge:
+    """One inverse gives the model of all cases, and that of all but any one patient."""
+
+    def __init__(self, inputs: Floats, targets: Floats, patients: Sequence[str]) -> None:
+        support = inputs.astype(np.float16)
+        self._support = support.astype(np.float64)
+        self._inverse = np.linalg.inv(kernel(self._support, self._support) + RIDGE * np.eye(len(inputs)))
+        self._patients = np.asarray(patients)
+        self.model = KernelModel(support, self._inverse @ targets)
+
+    def predict_unseen(self, inputs: Floats) -> Floats:
+        """Predict row i as if the patient of training case i had been left out."""
+        similarity, coefficients = kernel(inputs, self._support), self.model.coefficients
+        predictions = similarity @ coefficients
+        for patient in np.unique(self._patients):
+            own = np.flatnonzero(self._patients == patient)
+            influence = np.linalg.solve(self._inverse[np.ix_(own, own)], coefficients[own])
+            predictions[own] -= similarity[own] @ self._inverse[own].T @ influence
+        return np.asarray(predictions)
