@@ -1,14 +1,16 @@
 """What ITK's readers let pass.
 
-They fill a truncated NIfTI, or a MetaImage with a broken zlib stream, with whatever was in memory. They read NaN in
-a NIfTI as 0, which is water, and drop its shear. And they allocate what a header claims before looking at the data.
+They fill a truncated NIfTI, or any file with a broken compressed stream, with wrong voxels. They read NaN in a NIfTI
+as 0, which is water, and drop its shear. And they allocate what a header claims before looking at the data.
 """
 
 import gzip
 import math
+import os
 import re
 import struct
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -17,41 +19,33 @@ import SimpleITK as sitk
 from .limits import Refusal, check_size
 
 NRRD, NIFTI, META = "NrrdImageIO", "NiftiImageIO", "MetaImageIO"
+DETACHED = (".nhdr", ".mhd")
+"""Headers whose voxels lie in another file."""
 
-_BEST_DEFLATE_RATIO = 1032
+_MOST_HEADER_BYTES = 10_000_000
+_ZLIB_OR_GZIP = 32 + zlib.MAX_WBITS
 _CHUNK_BYTES = 1 << 16
 _NIFTI_TYPES = {2: "u1", 4: "i2", 8: "i4", 16: "f4", 64: "f8", 256: "i1", 512: "u2", 768: "u4", 1024: "i8", 1280: "u8"}
 _NIFTI_HEADER_BYTES = 348
 
 
-def check_nrrd(reader: sitk.ImageFileReader) -> None:
-    """Raise `EOFError` if the file is too small to hold what its header claims."""
-    path = Path(reader.GetFileName())
-    if path.suffix.lower() == ".nrrd" and path.stat().st_size * _BEST_DEFLATE_RATIO < _data_bytes(reader):
-        raise EOFError
+def read_nrrd(reader: sitk.ImageFileReader, subject: str, error: Refusal) -> sitk.Image:
+    """The image, once all the data that its header claims has been found intact."""
+    fields, start = _text_header(reader, b":", lambda key: not key)
+    data_file = fields.get("data file", fields.get("datafile"))
+    encoding = fields.get("encoding", "").lower()
+    skips = any("skip" in key and value != "0" for key, value in fields.items())
+    compressed = None if skips else {"raw": False, "gzip": True, "gz": True}.get(encoding)
+    return _checked(reader, data_file, start, compressed, subject, error)
 
 
-def check_meta_image(reader: sitk.ImageFileReader) -> None:
-    """Raise `EOFError` or `zlib.error` unless all the data that the header claims is there."""
-    path = Path(reader.GetFileName())
-    with path.open("rb") as file:
-        head = file.read(_CHUNK_BYTES)
-    last_line = re.search(rb"^ElementDataFile *= *(.*?)\s*?\n", head, re.MULTILINE)
-    if last_line is None or re.match(rb"LIST|.*%", last_line[1]) or re.search(rb"BinaryData *= *F", head):
-        return  # One file for each slice, or numbers as text: left to ITK.
-    local = last_line[1].upper() == b"LOCAL"
-    data, start = (path, last_line.end()) if local else (path.parent / last_line[1].decode(), 0)
-    wanted, found = _data_bytes(reader), data.stat().st_size - start
-    if re.search(rb"^CompressedData *= *[Tt1]", head[: last_line.start()], re.MULTILINE):
-        found, stream = 0, zlib.decompressobj(wbits=47)
-        with data.open("rb") as file:
-            file.seek(start)
-            while not stream.eof and found <= wanted and (chunk := file.read(_CHUNK_BYTES)):
-                found += len(stream.decompress(chunk))
-        if not stream.eof:
-            raise EOFError
-    if found < wanted:
-        raise EOFError
+def read_meta_image(reader: sitk.ImageFileReader, subject: str, error: Refusal) -> sitk.Image:
+    """The image, once all the data that its header claims has been found intact."""
+    fields, start = _text_header(reader, b"=:", lambda key: key == "elementdatafile")
+    data_file = None if fields["elementdatafile"] in ("LOCAL", "Local", "local") else fields["elementdatafile"]
+    binary = fields.get("binarydata", "T")[:1] in "Tt1" and fields.get("headersize", "0") == "0"
+    compressed = fields.get("compresseddata", "F")[:1] in "Tt1" if binary else None
+    return _checked(reader, data_file, start, compressed, subject, error)
 
 
 def read_nifti(reader: sitk.ImageFileReader, subject: str, error: Refusal) -> sitk.Image:
@@ -78,6 +72,8 @@ def read_nifti(reader: sitk.ImageFileReader, subject: str, error: Refusal) -> si
         # Reading on to the end makes gzip compare its checksum.
         while len(data) <= wanted and (chunk := file.read(16 * _CHUNK_BYTES)):
             data += chunk
+    if len(data) > wanted + _CHUNK_BYTES and path.suffix.lower() == ".gz":
+        raise EOFError
     stored = np.frombuffer(data, order + _NIFTI_TYPES[datatype], math.prod(reader.GetSize()))
     voxels = stored.astype(_NIFTI_TYPES[datatype], copy=False).reshape(reader.GetSize()[::-1])
     if math.isfinite(slope) and slope != 0 and (slope, intercept) != (1, 0):
@@ -96,6 +92,66 @@ def _is_sheared(header: bytes, order: str) -> bool:
     axes = np.reshape(struct.unpack_from(f"{order}12f", header, 280), (3, 4))[:, :3]
     lengths = np.linalg.norm(axes, axis=0)
     return has_sform > 0 and bool((np.abs(np.triu(axes.T @ axes, 1)) > 2e-3 * np.outer(lengths, lengths)).any())
+
+
+def _text_header(
+    reader: sitk.ImageFileReader, separators: bytes, is_last: Callable[[str], bool]
+) -> tuple[dict[str, str], int]:
+    """The header's fields, with keys in lower case, and where it ends."""
+    path, fields = Path(reader.GetFileName()), {}
+    with path.open("rb") as file:
+        while file.tell() < _MOST_HEADER_BYTES and (line := file.readline(_MOST_HEADER_BYTES)):
+            key, *value = (os.fsdecode(part.strip()) for part in re.split(b"[%s]" % separators, line, maxsplit=1))
+            fields[key.lower()] = "".join(value)
+            if is_last(key.lower()):
+                return fields, file.tell()
+    if path.suffix.lower() != ".nhdr":
+        raise EOFError
+    return fields, 0
+
+
+def _checked(
+    reader: sitk.ImageFileReader,
+    data_file: str | None,
+    start: int,
+    compressed: bool | None,
+    subject: str,
+    error: Refusal,
+) -> sitk.Image:
+    """`compressed` is None for a rare layout, such as numbers in text, which is left to ITK."""
+    path = Path(reader.GetFileName())
+    if data_file is not None:
+        # A file that looks self-contained, such as a library's, must not lead to any other.
+        if path.suffix.lower() not in DETACHED:
+            raise error(f"{subject} keeps its voxels in another file. If that is meant, name it .nhdr or .mhd.")
+        path, start = path.parent / data_file, 0
+        if re.match("LIST|.*%", data_file):
+            compressed = None
+        elif not path.is_file():
+            raise error(f"{subject} needs its data file {path}, which is missing. Copy the two together.")
+    reader.ReadImageInformation()
+    components = reader.GetNumberOfComponents()
+    check_size(reader.GetSize() + ((components,) if components > 1 else ()), subject, error)
+    wanted = _data_bytes(reader)
+    if compressed is not None:
+        found = _inflated_bytes(path, start, wanted) if compressed else path.stat().st_size - start
+        if found < wanted:
+            raise EOFError
+    return reader.Execute()
+
+
+def _inflated_bytes(path: Path, start: int, wanted: int) -> int:
+    """How much the file's zlib or gzip streams hold, if their checksums are right and it is no more than wanted."""
+    found, stream = 0, zlib.decompressobj(_ZLIB_OR_GZIP)
+    with path.open("rb") as file:
+        file.seek(start)
+        while found <= wanted and (chunk := stream.unused_data or file.read(_CHUNK_BYTES)):
+            if stream.eof:
+                stream = zlib.decompressobj(_ZLIB_OR_GZIP)
+            found += len(stream.decompress(chunk))
+            if stream.eof and found == wanted:
+                return found
+    return 0
 
 
 def _data_bytes(reader: sitk.ImageFileReader) -> int:

@@ -15,10 +15,11 @@ import SimpleITK as sitk
 
 from ..errors import OutputError, ScanError
 from ..files import replacing
-from .formats import META, NIFTI, NRRD, check_meta_image, check_nrrd, read_nifti
-from .limits import MAX_COORDINATE_MM, Refusal, check_size, check_spacing
+from .formats import DETACHED, META, NIFTI, NRRD, read_meta_image, read_nifti, read_nrrd
+from .limits import MAX_COORDINATE_MM, Refusal, check_spacing
 
 _FORMATS = {".nrrd": NRRD, ".nhdr": NRRD, ".nii": NIFTI, ".nii.gz": NIFTI, ".mha": META, ".mhd": META}
+_READERS = {NRRD: read_nrrd, NIFTI: read_nifti, META: read_meta_image}
 
 
 def image_suffix(path: Path) -> str | None:
@@ -37,13 +38,16 @@ def read_image(path: str | os.PathLike[str], error: Refusal = ScanError) -> sitk
         with path.open("rb"), _name_for_itk(path, suffix) as name:
             if name != path:
                 shutil.copyfile(path, name)
-            return _read(name, _FORMATS[suffix], str(path), error)
+            reader = sitk.ImageFileReader()
+            reader.SetImageIO(_FORMATS[suffix])
+            reader.SetFileName(str(name))
+            return _READERS[_FORMATS[suffix]](reader, str(path), error)
     except MemoryError as cause:
         raise error(f"There is not enough memory to read {path}. Crop it, or run fewer jobs at once.") from cause
     except (RuntimeError, OSError, EOFError, ValueError, zlib.error) as cause:
         if isinstance(cause, OSError) and cause.strerror:
             raise error(f"Cannot read {cause.filename or path}: {cause.strerror}.") from cause
-        detached = ", or its data file is" if suffix in (".nhdr", ".mhd") else ""
+        detached = ", or its data file is" if suffix in DETACHED else ""
         raise error(f"{path} is truncated or damaged{detached}. Copy or export it again.") from cause
 
 
@@ -51,7 +55,7 @@ def write_image(image: sitk.Image, path: str | os.PathLike[str]) -> None:
     """Write a compressed image atomically, in the format that the name's ending asks for."""
     path = Path(path)
     suffix = image_suffix(path)
-    if suffix is None or suffix in (".nhdr", ".mhd"):
+    if suffix is None or suffix in DETACHED:
         raise OutputError(f"Cannot write {path}: an image's name must end in .nrrd, .nii, .nii.gz or .mha.")
     with replacing(path) as partial, _name_for_itk(partial, suffix) as name:
         name.touch()
@@ -72,6 +76,8 @@ def as_volume(image: sitk.Image, subject: str, error: Refusal) -> sitk.Image:
             f"{subject} has {values} values for each voxel, as colour (RGB) pictures and sequences do. "
             "Save one volume with one value for each voxel."
         )
+    if "complex" in image.GetPixelIDTypeAsString():
+        raise error(f"{subject} holds complex numbers. Save one volume with one value for each voxel.")
     if image.GetPixelIDTypeAsString().startswith("vector"):
         image = sitk.VectorIndexSelectionCast(image, 0)
     size = image.GetSize()
@@ -94,26 +100,13 @@ def check_geometry(image: sitk.Image, subject: str, error: Refusal) -> None:
         raise error(f"{subject} has an impossible size, origin or direction in its header. Export it again.")
 
 
-def _read(path: Path, image_io: str, subject: str, error: Refusal) -> sitk.Image:
-    reader = sitk.ImageFileReader()
-    reader.SetImageIO(image_io)
-    reader.SetFileName(str(path))
-    if image_io == NIFTI:
-        return read_nifti(reader, subject, error)
-    reader.ReadImageInformation()
-    components = reader.GetNumberOfComponents()
-    check_size(reader.GetSize() + ((components,) if components > 1 else ()), subject, error)
-    (check_nrrd if image_io == NRRD else check_meta_image)(reader)
-    return reader.Execute()
-
-
 @contextmanager
 def _name_for_itk(path: Path, suffix: str) -> Iterator[Path]:
-    """The path, or a temporary one where ITK cannot take it: it is not valid text, or not ASCII on Windows."""
+    """The path, or a temporary one where ITK cannot take it: not text, not ASCII on Windows, or ending in capitals."""
     text = str(path)
+    plain = text.endswith(suffix) and (text.isascii() or sys.platform != "win32")
     # A header with a separate data file has to stay beside it.
-    in_place = text.isascii() or (text.isprintable() and (sys.platform != "win32" or suffix in (".nhdr", ".mhd")))
-    if in_place:
+    if (plain or suffix in DETACHED) and text == text.encode(errors="ignore").decode():
         yield path
         return
     with tempfile.TemporaryDirectory() as folder:

@@ -29,7 +29,7 @@ def bounding_box(voxels: NDArray[Any], margin: int = 0) -> tuple[slice, ...] | N
     slices = np.flatnonzero(voxels.any(axis=(1, 2)))
     if not slices.size:
         return None
-    plane = voxels[slices[0] : slices[-1] + 1].any(axis=0)
+    plane = np.asarray(voxels[slices[0] : slices[-1] + 1].any(axis=0))
     spans = (slices, np.flatnonzero(plane.any(axis=1)), np.flatnonzero(plane.any(axis=0)))
     return tuple(
         slice(max(int(span[0]) - margin, 0), min(int(span[-1]) + 1 + margin, size))

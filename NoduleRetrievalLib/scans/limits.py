@@ -11,6 +11,8 @@ MAX_VOXELS = 1024 * 1024 * 2048
 """In one image or series."""
 MAX_SIDE = 16_384
 """Voxels along any axis."""
+MAX_DICOM_SIDE = 4096
+"""Rows or columns of a CT slice, which is decoded whole."""
 MAX_FILES = 100_000
 """Files and folders below one DICOM folder."""
 VOXEL_SIZE_MM = (0.05, 20.0)

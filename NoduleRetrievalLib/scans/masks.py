@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import SimpleITK as sitk
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from ..errors import MaskError
 from .grid import Grid, corners
@@ -16,7 +17,7 @@ from .limits import MAX_MASK_MM
 from .names import distinct
 from .sampling import sample_cube
 from .scan import FRAME_OF_REFERENCE_KEY, Scan
-from .voi import VOI_SIZE_MM, Voi, as_point
+from .voi import VOI_SIZE_MM, Point, Voi, as_point
 
 __all__ = ["NamedMask", "mask_on_voi", "read_masks"]
 
@@ -54,29 +55,38 @@ def mask_on_voi(scan: Scan, mask_image: sitk.Image) -> tuple[Voi, NDArray[np.flo
     image = as_volume(mask_image, "The mask", MaskError)
     voxels = sitk.GetArrayViewFromImage(image)
     box = bounding_box(voxels)
-    if box is None or not (inside := np.pad(voxels[box] > 0, 1)).any():
+    if box is None or not (inside := voxels[box] > 0).any():
         raise MaskError(_EMPTY)
     whole = Grid.of(image)
-    slices = whole.to_lps([(box[2].start - 1, box[1].start - 1, k) for k in range(box[0].start - 1, box[0].stop + 1)])
-    grid = Grid(inside.shape[::-1], whole.steps_lps, slices)
-    around = grid.to_lps(corners((0.5, 0.5, 0.5), np.array(grid.size_ijk) - 1.5))
+    low, high = np.array([(side.start, side.stop) for side in box[::-1]]).T
+    around = whole.to_lps(corners(low - 0.5, high - 0.5))
     extent = float(np.ptp(around, axis=0).max())
     if extent > MAX_MASK_MM:
         raise MaskError(f"The mask spans {extent:.0f} mm, over the limit of {MAX_MASK_MM} mm. Outline one nodule.")
     size = max(VOI_SIZE_MM, 2 * int(np.ceil(extent / 2)) + _MARGIN_MM)
     voi = scan.voi(as_point(around.mean(axis=0)), size)
-    level, _ = sample_cube(grid, lambda part: inside[part].astype(np.float32), voi.origin_lps, size)
-    volume_mm3 = np.count_nonzero(inside) * abs(np.linalg.det(np.vstack([grid.steps_lps, slices[1] - slices[0]])))
-    if np.count_nonzero(level) < volume_mm3:
-        # Voxels finer than the lattice can slip between its points.
-        nearest = tuple(np.rint(voi.to_index(grid.to_lps(np.argwhere(inside)[:, ::-1]))).astype(int).T)
-        level[nearest] = level[nearest].clip(min=0.01)
-    level = with_count(level, volume_mm3)
+    voxel_mm3 = abs(np.linalg.det(np.vstack([whole.steps_lps, whole.slices_lps[1] - whole.slices_lps[0]])))
+    level = with_count(_shares(inside, whole, low, image.GetSpacing(), voi), np.count_nonzero(inside) * voxel_mm3)
     if not voi.covered.all():
         if voi.covered[level >= 0.5].mean() < 0.5:
             raise MaskError(_OUTSIDE)
         level[~voi.covered] = 0
     return voi, level
+
+
+def _shares(
+    inside: NDArray[np.bool_], whole: Grid, start_ijk: NDArray[np.intp], spacing_mm: Point, voi: Voi
+) -> NDArray[np.float32]:
+    """About how much of each VOI voxel is filled by the array, which starts at that index of the grid."""
+    # Voxels finer than 1 mm would slip between the lattice's points, so they are first spread as wide as that.
+    sigmas = np.sqrt(np.clip(1 / np.square(spacing_mm) - 1, 0, None) / 12).round(2)
+    margins = np.rint(4 * sigmas).astype(int) + 1
+    shares = np.pad(inside, [(margin, margin) for margin in margins[::-1]]).astype(np.float32)
+    if sigmas.any():
+        shares = ndimage.gaussian_filter(shares, sigmas[::-1], mode="constant")
+    first = start_ijk - margins + np.outer(np.arange(len(shares)), (0, 0, 1))
+    grid = Grid(shares.shape[::-1], whole.steps_lps, whole.to_lps(first))
+    return sample_cube(grid, shares.__getitem__, voi.origin_lps, len(voi.hu))[0]
 
 
 def _numbered(source: str | os.PathLike[str] | sitk.Image) -> list[tuple[str, NamedMask]]:

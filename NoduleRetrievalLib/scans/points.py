@@ -16,6 +16,7 @@ from .voi import Point, as_point, ras_to_lps
 _FRAMES = {"LPS": "LPS", "RAS": "RAS", "1": "LPS", "0": "RAS"}
 """Before version 4.11, Slicer wrote the frame as a number."""
 _FCSV_COLUMNS = "id,x,y,z,ow,ox,oy,oz,vis,sel,lock,label,desc,associatedNodeID"
+_PLACED = "2"
 _MM_PER_UNIT = {"mm": 1.0, "um": 0.001}
 
 
@@ -70,6 +71,7 @@ def _markups(text: str, path: Path) -> Iterator[NamedPoint]:
 def _fiducials(text: str, path: Path) -> Iterator[NamedPoint]:
     header = {"columns": _FCSV_COLUMNS}
     rows = csv.reader(io.StringIO(text), strict=True)
+    whole_lines = text.count("\n")
     try:
         for row in rows:
             if not "".join(row).strip():
@@ -80,6 +82,13 @@ def _fiducials(text: str, path: Path) -> Iterator[NamedPoint]:
                 continue
             columns = [name.strip().lower() for name in header["columns"].split(",")]
             cells = dict(zip(columns, (cell.strip() for cell in row), strict=False))
+            # Slicer 5 adds two columns that its header does not name; the first says if the point is placed.
+            status, *others = [cell.strip() for cell in row[len(columns) :] if cell.strip()] or [_PLACED]
+            cut_short = len(row) < len(columns) and rows.line_num > whole_lines
+            if cut_short or not status.isdecimal() or len(others) > 1:
+                raise csv.Error
+            if status != _PLACED:
+                continue
             position = [cells.get(axis) for axis in "xyz"]
             lps = _position(position, header.get("coordinatesystem"), path, f"line {rows.line_num}")
             yield NamedPoint(cells.get("label", ""), lps)

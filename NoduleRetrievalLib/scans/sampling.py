@@ -49,7 +49,7 @@ def sample_points(grid: Grid, read: BoxReader, index_ijk: Floats) -> tuple[Voxel
 
     box, index = _box_around(grid, index_ijk)
     values = ndimage.map_coordinates(read(box), index.T[::-1], order=1, mode="nearest")
-    return values, grid.inside(index_ijk).all(axis=1)
+    return values, np.asarray(grid.inside(index_ijk).all(axis=1))
 
 
 def _box_around(grid: Grid, index_ijk: Floats) -> tuple[Box, Floats]:

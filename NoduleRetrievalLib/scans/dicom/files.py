@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ...errors import NoduleRetrievalError
@@ -40,11 +40,12 @@ def files_below(path: Path, error: Refusal, limit: int = MAX_FILES) -> list[Path
                 for entry in entries:
                     if (count := count + 1) > limit:
                         raise error(f"{path} holds over {limit:,} files. Give the folder of one study or series.")
-                    if entry.is_file():
-                        files.append(entry.path)
-                    elif entry.is_dir() and (real := os.path.realpath(entry.path)) not in seen:
-                        seen.add(real)
-                        folders.append(entry.path)
+                    with suppress(OSError):  # A link that leads in a circle.
+                        if entry.is_file():
+                            files.append(entry.path)
+                        elif entry.is_dir() and (real := os.path.realpath(entry.path)) not in seen:
+                            seen.add(real)
+                            folders.append(entry.path)
         except OSError as cause:
             # A closed folder further down, such as a drive's own, holds no slices that could be used.
             if folder == str(path):

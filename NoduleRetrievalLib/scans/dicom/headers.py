@@ -13,7 +13,7 @@ from pydicom.datadict import tag_for_keyword
 from pydicom.tag import BaseTag
 
 from ...errors import ScanError
-from ..limits import MAX_COORDINATE_MM, check_size
+from ..limits import MAX_COORDINATE_MM, MAX_DICOM_SIDE, check_size
 from .files import DamagedFileError, looks_like_dicom, parsing
 
 _KEYWORDS = """
@@ -113,6 +113,8 @@ def _ct_header(path: Path, dataset: pydicom.Dataset, file: BinaryIO) -> Header:
     shape = (_short(dataset, "Rows"), _short(dataset, "Columns"))
     frames = int(text(dataset, "NumberOfFrames") or 1)
     check_size((*shape, frames), str(path), ScanError)
+    if max(shape) > MAX_DICOM_SIDE:
+        raise ScanError(f"{path} claims {shape[1]} x {shape[0]} pixels, over the limit of {MAX_DICOM_SIDE} a side.")
     pixels_at = _find_pixels(dataset, file, math.prod(shape) * frames * _short(dataset, "BitsAllocated") // 8)
     slices, kind = [], "CT images with no position"
     for frame, sources in enumerate(_frames(dataset, frames)):
