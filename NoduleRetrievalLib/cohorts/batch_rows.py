@@ -52,7 +52,7 @@ def compute_row(blueprint: Blueprint, options: BatchOptions, stems: dict[str, st
         "picture": f"review/{stem}.png",
         "libraries": result.settings["libraries"],
     }
-    files = _files(result, row.id, stem, options) | {record["picture"]: review_png(result.finding)}
+    files = _files(result, row.id, stem, options) | {f"review/{stem}.png": review_png(result.finding)}
     return Entry(
         record, match_records(row.id, result), [features.get(k) for k in options.feature_keys(retriever)], files
     )

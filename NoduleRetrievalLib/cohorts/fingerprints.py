@@ -3,10 +3,12 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
+from ..errors import ScanError
+from ..scans.dicom.files import files_below
 from .manifest import Row
 
 _DATA_FILE = re.compile(rb"^(?:ElementDataFile\s*=|data ?file:)\s*(.+?)\s*$", re.MULTILINE)
@@ -51,15 +53,14 @@ def _stamp(file: Path) -> tuple[int, int, int] | None:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _files(path: Path, output: Path) -> Iterator[Path]:
-    if os.path.isdir(path):  # noqa: PTH112 (never raises)
-        for folder, folders, names in os.walk(path):
-            folders[:] = sorted(name for name in folders if Path(folder, name) != output)
-            yield from (Path(folder, name) for name in sorted(names))
-        return
-    yield path
+def _files(path: Path, output: Path) -> list[Path]:
+    try:
+        files = files_below(path, ScanError)
+    except (ScanError, OSError):
+        return []  # Opening the scan fails too, and a failed row is never reused.
     if path.suffix.lower() in (".mhd", ".nhdr"):
-        yield from _data_files(path)
+        files += _data_files(path)
+    return [file for file in files if output not in file.parents] if path in output.parents else files
 
 
 def _data_files(header: Path) -> list[Path]:

@@ -69,7 +69,7 @@ def _measure(blueprint: Blueprint, library: Library, source: str, keys: tuple[st
     retriever = blueprint.build()
     try:
         case = library.cases_by_row([row]).get(row)
-        return case and retriever.measure_stored(library, case, source, keys)
+        return retriever.measure_stored(library, case, source, keys) if case else None
     except LibraryError:
         if library.cases_by_row([row]):
             raise

@@ -1,0 +1,177 @@
+"""`library build`, `add`, `remove`, `remeasure` and `refit`."""
+
+import shutil
+from pathlib import Path
+
+import pydicom
+import pytest
+from support.cohorts import mask_row, names_in, save_ball, save_manifest, seed_row, table
+from support.phantoms import CENTRE_LPS
+
+from NoduleRetrievalLib import NoduleRetrievalError, Retriever
+from NoduleRetrievalLib.cohorts.building import add_finding
+from NoduleRetrievalLib.library.store import Library
+
+FORMAT_1 = Path(__file__).parent / "library-format-1"
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "our library"
+
+
+@pytest.fixture
+def build(command, manifest, path):
+    return lambda *options: command("library", "build", manifest, "--out", path, *options)
+
+
+def stored_bytes(path):
+    return b"".join(file.read_bytes() for file in path.rglob("*") if file.is_file())
+
+
+def test_a_built_library_holds_its_labels_and_travels(build, manifest, rows, path, tmp_path, monkeypatch):
+    rows[0] |= {"Diagnosis": "Benign", "Pathology": "hamartoma", "Notes": "<b>fat</b>", "Margin": "4 5", "Site": "N"}
+    save_manifest(manifest, rows)
+    (tmp_path / "labels.csv").write_text("id;diagnosis\nr8;malignant\n")
+    assert build("--labels", tmp_path / "labels.csv", "--keep", "Site")[:2] == (
+        0,
+        "4 added, 0 replaced, 0 unchanged, 0 failed",
+    )
+    library = Library.open(shutil.move(path, tmp_path / "elsewhere"))
+    first = library.case("r3")
+    assert (first.diagnosis, first.notes, first.ratings) == ("benign", "<b>fat</b>", {"margin": (4, 5)})
+    assert first.labels == {"pathology": "hamartoma", "site": "N"} and library.case("r8").diagnosis == "malignant"
+    monkeypatch.setattr(Retriever, "measure_stored", lambda *_, **__: pytest.fail("not measured ahead"))
+    retriever = Retriever(library)
+    by_seed = retriever.query(tmp_path / "r6.mha", CENTRE_LPS).matches[0]
+    by_mask = retriever.query(tmp_path / "r8.mha", mask=tmp_path / "r8-mask.mha").matches[0]
+    assert [(match.case_id, match.same_nodule) for match in (by_seed, by_mask)] == [("r6", True), ("r8", True)]
+    assert max(by_seed.distance, by_mask.distance) < 1e-3
+
+
+def test_no_identifier_enters_and_the_patient_is_still_left_out(
+    build, command, manifest, rows, path, tmp_path, dicom_folder, dicom_seed
+):
+    secrets = {"patient": "MRN-4711", "Patient name": "Zebedee Quux", "born": "1950-02-03", "uid": "1.2.840.99.1.2.3"}
+    rows[0] |= secrets | {"notes": "Mr Quux (MRN-4711), resected 2024-05-06"}
+    rows[1] |= {"patient": "MRN-4711"}
+    seed = dict(zip(("seed_l", "seed_p", "seed_s"), dicom_seed, strict=True))
+    save_manifest(manifest, [*rows, seed_row("ct", scan=dicom_folder, **seed)])
+    assert "Columns not stored (--keep COLUMN stores one): patient_name, born, uid." in build()[2]
+    header = pydicom.dcmread(next(file for file in sorted(dicom_folder.rglob("*")) if file.is_file()))
+    texts = [
+        *secrets.values(),
+        "Quux",
+        "2024-05",
+        tmp_path.name,
+        ".mha",
+        header.PatientID,
+        "1.3.6.1.4",
+        header.StudyDate,
+    ]
+    assert [text for text in texts if text.encode() in stored_bytes(path)] == []
+    assert Library.open(path).case("r3").notes == "Mr [removed] ([removed]), resected [removed]"
+    save_manifest(manifest, [rows[0], rows[2] | {"patient": header.PatientID}])
+    command("batch", manifest, "--out", tmp_path / "out", "--library", path)
+    found = {(row["id"], row["case_id"]) for row in table(tmp_path / "out" / "matches.csv")}
+    assert found == {("r3", name) for name in ("r6", "r8", "ct")} | {("r6", name) for name in ("r3", "r4", "r6", "r8")}
+
+
+def test_bad_labels_are_listed_before_anything_is_made(build, manifest, rows, path):
+    save_manifest(manifest, [rows[0] | {"diagnosis": "1"}, rows[1] | {"margin": "6"}, rows[2] | {"id": "2024-05-06"}])
+    status, _, printed = build()
+    assert status == 1 and not path.exists()
+    assert all(cause in printed for cause in ("2, column diagnosis", "3, column margin", "4, column id"))
+    assert "no column lobe" in build("--keep", "lobe")[2]
+
+
+def test_a_build_of_which_nothing_works_leaves_nothing(build, manifest, path):
+    save_manifest(manifest, [seed_row("gone")])
+    assert build()[:2] == (1, "0 added, 0 replaced, 0 unchanged, 1 failed") and not path.exists()
+    assert build("--descriptor", "none")[0] == 2 and not path.exists()
+
+
+def test_adding_never_changes_a_case_unasked(build, command, manifest, rows, path):
+    def add(*options):
+        return command("library", "add", path, manifest, *options)
+
+    save_manifest(manifest, [*rows[:2], seed_row("gone")])
+    assert build()[:2] == (1, "2 added, 0 replaced, 0 unchanged, 1 failed")
+    save_manifest(manifest, rows[1:3])
+    assert "already a library of other cases" in build()[2]
+    assert add()[:2] == (0, "1 added, 0 replaced, 1 unchanged, 0 failed")
+    library = Library.open(path)
+    before = library.cases()
+    save_manifest(manifest, [rows[3], seed_row("r3", "r6"), rows[1] | {"diagnosis": "benign"}])
+    status, _, printed = add()
+    assert status == 1 and "'r3', 'r4'. Nothing was added" in printed and library.cases() == before
+    assert add("--skip-existing")[1] == "1 added, 0 replaced, 2 unchanged, 0 failed" and library.cases()[:3] == before
+    assert add("--replace")[1] == "0 added, 2 replaced, 1 unchanged, 0 failed"
+    assert library.case("r3").volume_mm3 == library.case("r6").volume_mm3 and library.case("r4").diagnosis == "benign"
+    assert names_in(path) == ["library.sqlite", "update.lock"]
+
+
+def test_removing(build, command, manifest, rows, path):
+    save_manifest(manifest, [row | {"patient": row["id"] < "r5", "notes": f"about {row['id']}"} for row in rows])
+    build()
+    assert command("library", "remove", path, "r8", "r9")[0] == 1 and len(Library.open(path)) == 4
+    assert command("library", "remove", path, "r8", "--patient", "True")[:2] == (0, "3 removed, 1 left")
+    assert Library.open(path).ids() == ["r6"] and b"about r8" not in stored_bytes(path)
+    assert "bundled library cannot be changed" in command("library", "remove", "lidc", "no such case")[2]
+
+
+def test_a_later_recipe_measures_the_cubes_again(build, command, path, tmp_path, monkeypatch):
+    def distances():
+        return [match.distance for match in Retriever(path).query_case("r4").matches]
+
+    build()
+    before = distances()
+    assert command("library", "remeasure", path)[1] == "drawn outlines: 0 measured, 4 up to date"
+    for scan in tmp_path.glob("*.mha"):
+        scan.unlink()
+    monkeypatch.setattr("NoduleRetrievalLib.retriever.FEATURE_VERSION", "later")
+    assert command("library", "remeasure", path)[1] == "drawn outlines: 4 measured, 0 up to date"
+    assert all("/later/" in recipe for (recipe,) in Library.open(path).fetch("SELECT recipe FROM feature_sets"))
+    assert distances() == pytest.approx(before, abs=1e-3)
+    assert command("library", "remeasure", path, "--all")[1] == "drawn outlines: 4 measured, 0 up to date"
+
+
+def test_a_refit_learns_the_users_own_label(build, command, manifest, path, tmp_path):
+    rows = []
+    for number in range(22):
+        save_ball(tmp_path, f"n{number}", 3 + number % 2 * 2 + number / 40, seed=number)
+        rows.append(mask_row(f"n{number}", pathology="Large" if number % 2 else "small"))
+    save_manifest(manifest, rows)
+    build()
+    assert "No case of our library has the diagnosis 'malignant'" in command("library", "refit", path)[2]
+    status, _, printed = command("library", "refit", path, "--label", "pathology=large", "--name", "size")
+    figures = {line.split()[0]: float(line.split()[1]) for line in printed.splitlines() if line[:3] in ("P@5", "Az ")}
+    assert status == 0 and "11 cases with pathology=large, 11 without" in printed and min(figures.values()) > 0.9
+    matches = Retriever(path, descriptor="size").query(tmp_path / "n1.mha", CENTRE_LPS).matches
+    assert {match.case.labels["pathology"] for match in matches} == {"Large"}
+
+
+def test_adding_one_finding(rows, path, tmp_path):
+    retriever = Retriever()
+    finding = retriever.measure(tmp_path / "r4.mha", CENTRE_LPS)
+    library = add_finding(path, retriever, finding, "first", diagnosis="benign", notes="seen twice")
+    with pytest.raises(NoduleRetrievalError, match="already has"):
+        add_finding(path, retriever, finding, "first")
+    assert [(case.id, case.diagnosis, case.notes) for case in library.cases()] == [("first", "benign", "seen twice")]
+    assert library.outlines("first").consensus.sum() == finding.nodule.mask.sum()
+
+
+def test_a_library_of_format_1_still_works(command, manifest, path, tmp_path):
+    """The folder was written by release 0.1.0 from four of these balls, and is never made again."""
+    library = Library.open(shutil.copytree(FORMAT_1, path))
+    case = library.case("007")
+    assert library.ids() == ["007", "ball 5", "结节", "drawn"]
+    assert (case.diagnosis, case.labels, case.notes) == ("benign", {"pathology": "hamartoma"}, "a phantom")
+    assert case.ratings == {"margin": (4, None, 5), "malignancy": (1, 2, 2)}
+    cube = library.cube("drawn")
+    assert cube[cube.TransformPhysicalPointToIndex(CENTRE_LPS)] == 30
+    assert library.outlines("drawn").consensus.sum() == pytest.approx(4 / 3 * 3.1416 * 9**3, rel=0.02)
+    for descriptor in ("semantic", "own"):
+        result = Retriever(path, descriptor).query(tmp_path / "r8.mha", CENTRE_LPS, patient="P1")
+        assert {match.case_id for match in result.matches} == {"结节", "drawn"} and result.diagnosis.index == 1
+    assert command("library", "add", path, manifest)[0] == 0 and len(library) == 8
