@@ -13,6 +13,7 @@ from NoduleRetrievalLib import Retriever
 from NoduleRetrievalLib.cli.main import main
 from NoduleRetrievalLib.cohorts.lidc.annotations import AnnotatedScan, AnnotationSet
 from NoduleRetrievalLib.cohorts.lidc.collection import build_from_lidc, case_id
+from NoduleRetrievalLib.cohorts.lidc.download import find_series
 from NoduleRetrievalLib.cohorts.lidc.grouping import group_nodules
 from NoduleRetrievalLib.cohorts.lidc.placing import place_outlines
 from NoduleRetrievalLib.cohorts.lidc.reading import read_annotations
@@ -77,9 +78,8 @@ def test_every_readers_outline_lies_on_the_published_one(library, lidc):
         resampled = sitk.Resample(sitk.Cast(outlines.image(reader), sitk.sitkFloat32), published)
         ours = sitk.GetArrayFromImage(resampled) >= 0.5
         dice = [2 * (ours & mask).sum() / (ours.sum() + mask.sum()) for mask in theirs]
-        print(dice)
         assert np.argmax(dice) == reader
-        assert dice[reader] > 0.95
+        assert dice[reader] > 0.98
 
 
 def test_the_cube_is_the_published_ct(library, lidc_rows):
@@ -137,6 +137,18 @@ def test_nodules_of_too_few_readers_are_left_out(download, tmp_path):
     scan = read_annotations(download / "069.xml").scans[0]
     three = AnnotationSet((replace(scan, annotations=scan.annotations[:3]),))
     assert [build_from_lidc(download, three, tmp_path / "out", min_readers=n).added for n in (4, 3)] == [0, 1]
+
+
+def test_series_are_found_across_tasks_and_a_truncated_file_is_named(download, monkeypatch):
+    monkeypatch.setattr("NoduleRetrievalLib.cohorts.lidc.download.FILES_PER_TASK", 7)
+    cut = download / "-100b"
+    cut.write_bytes(cut.read_bytes()[:10_000])
+    series, damaged = find_series(download, jobs=1)
+    assert sorted((len(found.files), found.patient) for found in series.values()) == [
+        (19, "LIDC-IDRI-0001"),
+        (21, "LIDC-IDRI-0001"),
+    ]
+    assert damaged == [cut]
 
 
 def test_no_library_is_made_from_the_wrong_folder(tmp_path):

@@ -66,7 +66,7 @@ def build_from_lidc(
 
     Each series is added in one transaction, so an interrupted run loses only the series in hand.
     """
-    series, damaged = find_series(folder, progress)
+    series, damaged = find_series(folder, jobs, progress)
     annotated = {scan.series_uid for scan in annotations.scans}
     if annotated.isdisjoint(series):
         raise ScanError(
@@ -106,7 +106,7 @@ def _missing(
             wanted = {case_id(found.patient, n): n for n in group_nodules(scan) if len(n.annotations) >= min_readers}
             tally.reused += len(wanted.keys() & present)
             if missing := {name: nodule for name, nodule in wanted.items() if name not in present}:
-                yield _Task(found.files, missing)
+                yield _Task(sorted(found.files), missing)
 
 
 def _measure_series(library: Path, task: _Task) -> dict[str, NewCase | Failure]:

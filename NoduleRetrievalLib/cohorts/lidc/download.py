@@ -7,9 +7,11 @@ from ...errors import ScanError
 from ...progress import Progress, silent
 from ...scans.dicom.files import DamagedFileError, files_below
 from ...scans.dicom.headers import read_header, text
+from ..workers import WorkerDied, run_tasks
 
 MAX_DOWNLOAD_FILES = 2_000_000
 """The whole collection has about 250,000."""
+FILES_PER_TASK = 1000
 
 
 @dataclass(frozen=True)
@@ -20,20 +22,32 @@ class SeriesFiles:
     files: list[Path] = field(default_factory=list)
 
 
-def find_series(folder: Path, progress: Progress = silent) -> tuple[dict[str, SeriesFiles], list[Path]]:
+def find_series(folder: Path, jobs: int = 0, progress: Progress = silent) -> tuple[dict[str, SeriesFiles], list[Path]]:
     """Every CT series below a folder by its UID, and the DICOM files that are damaged."""
     paths = files_below(folder, ScanError, MAX_DOWNLOAD_FILES)
+    tasks = [paths[start : start + FILES_PER_TASK] for start in range(0, len(paths), FILES_PER_TASK)]
     series: dict[str, SeriesFiles] = {}
-    damaged = []
-    for done, path in enumerate(paths, start=1):
+    damaged: list[Path] = []
+    done = 0
+    for task, outcome in run_tasks(_identify, tasks, jobs if len(tasks) > 1 else 0):
+        slices, unread = ([], task) if isinstance(outcome, WorkerDied) else outcome
+        for path, uid, patient in slices:
+            series.setdefault(uid, SeriesFiles(patient)).files.append(path)
+        damaged += unread
+        done += len(task)
+        progress("Finding CT series", done, len(paths))
+    return series, sorted(damaged)
+
+
+def _identify(paths: list[Path]) -> tuple[list[tuple[Path, str, str]], list[Path]]:
+    """Each CT file with its series UID and patient, and the damaged files."""
+    slices, damaged = [], []
+    for path in paths:
         try:
             header = read_header(path)
         except (DamagedFileError, ScanError):
             damaged.append(path)
         else:
             if header and header.slices:
-                patient = text(header.slices[0].header, "PatientID")
-                series.setdefault(header.series_uid, SeriesFiles(patient)).files.append(path)
-        if done % 100 == 0 or done == len(paths):
-            progress("Finding CT series", done, len(paths))
-    return series, damaged
+                slices.append((path, header.series_uid, text(header.slices[0].header, "PatientID")))
+    return slices, damaged
