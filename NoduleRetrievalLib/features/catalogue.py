@@ -99,6 +99,13 @@ _NAMED: dict[str, list[_Row]] = {
         ),
         ("slice_difference_hu", "Contrast of the biggest slice", "HU"),
     ],
+    "grain": [
+        ("noise_hu", "Noise in the lung around, within slices", "HU"),
+        ("noise_across_hu", "Noise across slices", "HU"),
+        ("noise_anisotropy", "Noise across slices over noise within", ""),
+        ("noise_fineness", "Fineness of noise within slices", ""),
+        ("noise_fineness_across", "Fineness of noise across slices", ""),
+    ],
     "hog": [
         ("hog_mean", "Mean of HOG", ""),
         ("hog_variance", "Variance of HOG", ""),

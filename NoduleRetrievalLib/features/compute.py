@@ -22,6 +22,7 @@ _MODULES = {
     "intensity": "intensity",
     "surroundings": "intensity",
     "intensity_2d": "intensity",
+    "grain": "grain",
     "gabor": "texture",
     "hog": "texture",
     "haralick_2d": "haralick",
