@@ -163,8 +163,9 @@ class Retriever:
 
     def measure_stored(self, library: Library, case: Case, source: str, keys: Sequence[str] = ()) -> Measured:
         """Measure a library case again from its cube, outlined by a segmenter or as it was drawn."""
-        if (scan := library.scan(case.id)) is None:
-            raise LibraryError(f"This search must measure {library.name} again. Run `library images` first.")
+        if library.bundled or (scan := library.scan(case.id)) is None:
+            # Its cases are placed by models that never saw them, which only `library bundle` has.
+            raise LibraryError("The bundled library lacks this recipe's features. Install NoduleRetrieval again.")
         segmenter = None if source == choices.DRAWN else load_segmenter(source)
         nodule = case_nodule(scan, library.outlines(case.id).image(), case.seed_lps, segmenter)
         keys = tuple(keys or self.feature_keys)

@@ -48,6 +48,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except NoduleRetrievalError as error:
         print("error:", "\n".join(one_line(line) for line in str(error).splitlines()), file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
+    except UnicodeEncodeError as error:
+        print(f"error: {error.object!a} is not valid text.", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return INTERRUPTED

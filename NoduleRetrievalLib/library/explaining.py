@@ -40,8 +40,8 @@ def _measured(query: Measurements, case: Case) -> Iterator[tuple[bool, str]]:
     yield same_type, case.nodule_type if same_type else f"{case.nodule_type}, not {query.nodule_type}"
     if case.mean_hu is not None:
         gap = case.mean_hu - query.mean_hu
-        alike = abs(gap) <= ALIKE_HU
-        yield alike, "density" if alike else f"{'denser' if gap > 0 else 'less dense'} by {abs(gap):.0f} HU"
+        alike, densities = abs(gap) <= ALIKE_HU, f"({round(case.mean_hu)} HU against {round(query.mean_hu)})"
+        yield alike, f"{'density' if alike else 'denser' if gap > 0 else 'less dense'} {densities}"
 
 
 def _rated(predictions: Mapping[str, Prediction], case: Case) -> Iterator[tuple[bool, str]]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ..choices import CONFIGURATIONS
 from ..ratings.combine import malignant_in
 from .case import Case
+from .database import damaged
 from .distances import PointCloud
 from .filters import Filters
 from .placing import Placed
@@ -90,6 +91,9 @@ class Index:
             library: library.cases_by_row([row for home, row in located if home is library])
             for library in {library for library, _ in located}
         }
+        for library, row in located:
+            if row not in found[library]:
+                raise damaged(library.path, "a point belongs to no case")
         return [(library, found[library][row]) for library, row in located]
 
     @contextmanager
