@@ -1,8 +1,7 @@
 """What the network sees of an outlined nodule, whoever outlined it."""
 
 from ..ratings.scales import APPEARANCE
-from ..segmentation.learned import central_voxel
-from ..segmentation.network import EMBEDDING_SIZE, Network, Window, bundled_network
+from ..segmentation.network import EMBEDDING_SIZE, Network, bundled_network, view_of
 from ..segmentation.nodule import Nodule
 
 RATING_KEYS = tuple(f"network_{key}" for key in (*APPEARANCE, "calcified", "solid"))
@@ -14,9 +13,8 @@ NETWORK_KEYS = (*RATING_KEYS, *EMBEDDING_KEYS)
 
 def network_features(nodule: Nodule, network: Network | None = None) -> dict[str, float]:
     """Average the network's feature maps over the mask, with the click in the mask's middle."""
-    voxels, hu = nodule.voxels_zyx, nodule.voi.hu
-    window = Window.around(voxels, hu.shape)
-    answer = (network or bundled_network()).run(hu, window, central_voxel(voxels), nodule.mask)
+    window, click = view_of(nodule.voxels_zyx, nodule.mask.shape)
+    answer = (network or bundled_network()).run(nodule.voi.hu, window, click, nodule.mask)
     ratings = answer.ratings.copy()
     ratings[: len(APPEARANCE)] += 3
     return dict(zip(NETWORK_KEYS, [*ratings.tolist(), *answer.embedding.tolist()], strict=True))

@@ -4,18 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 import SimpleITK as sitk
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit
 
 from ..errors import NoNoduleError
 from ..scans.voi import Point, Voi
-from .network import Network, Window, bundled_network
+from .network import Network, Window, bundled_network, view_of
 from .nodule import Nodule
 
-RECIPE = 1
+RECIPE = 2
 FIRST_WINDOW_MM = 24
 MOST_PASSES = 3
-BOUNDARY_LOGIT = -0.4
+BOUNDARY_LOGIT = -0.5
 """Where the boundary is drawn; below zero because consensus needs only half of the readers."""
 REACH_MM = 3.0
 """How far outside its nodule a click may fall."""
@@ -37,7 +37,7 @@ class _Pass:
 
 
 class LearnedSegmenter:
-    """Looks around the click, then again from the middle of what it found, so that clicks agree."""
+    """Looks around the click, then from the middle of what it found until that stays put, so clicks agree."""
 
     name = "learned"
 
@@ -53,12 +53,10 @@ class LearnedSegmenter:
         """Return the nodule at the seed, with a warning if in doubt, or raise `NoNoduleError`."""
         click, shape = voi.to_index(seed_lps), voi.hu.shape
         first = last = self._look(voi, Window.at(click, FIRST_WINDOW_MM, shape), click, mirrored=False)
-        for _ in range(MOST_PASSES):
-            middle = central_voxel(last.voxels_zyx)
-            last = self._look(voi, Window.around(last.voxels_zyx, shape), middle, mirrored=True)
-            moved_mm = np.linalg.norm(central_voxel(last.voxels_zyx) - middle)
-            if moved_mm < 1.5 and Window.around(last.voxels_zyx, shape).side <= last.window.side:
-                break
+        views: list[object] = []
+        while len(views) < MOST_PASSES and (view := view_of(last.voxels_zyx, shape)) not in views:
+            views.append(view)
+            last = self._look(voi, *view, mirrored=True)
         presence = (first.presence + last.presence) / 2
         if presence < REFUSE_BELOW:
             raise NoNoduleError(NO_NODULE)
@@ -66,18 +64,11 @@ class LearnedSegmenter:
         level[last.window.box] = last.level
         return Nodule(voi, level, self.name, (DOUBT,) if presence < DOUBT_BELOW else ())
 
-    def _look(self, voi: Voi, window: Window, click_zyx: NDArray[np.float64], mirrored: bool) -> _Pass:
+    def _look(self, voi: Voi, window: Window, click_zyx: ArrayLike, mirrored: bool) -> _Pass:
         answer = self.network.run(voi.hu, window, click_zyx, mirrored=mirrored)
         level = expit(answer.outline - np.float32(BOUNDARY_LOGIT)) * voi.covered[window.box]
-        level = _clicked_component(level, click_zyx - window.corner)
+        level = _clicked_component(level, np.subtract(click_zyx, window.corner))
         return _Pass(window, level, np.argwhere(level >= 0.5) + window.corner, answer.presence)
-
-
-def central_voxel(voxels_zyx: NDArray[np.intp]) -> NDArray[np.float64]:
-    """The centroid; or the voxel nearest to it, where it lies outside a hollow or curved mask."""
-    centroid = voxels_zyx.mean(axis=0)
-    distances = np.linalg.norm(voxels_zyx - centroid, axis=1)
-    return np.asarray(centroid if distances.min() < 0.9 else voxels_zyx[distances.argmin()], np.float64)
 
 
 def _clicked_component(level: NDArray[np.float32], click_zyx: NDArray[np.float64]) -> NDArray[np.float32]:

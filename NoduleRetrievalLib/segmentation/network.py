@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..errors import LibraryError
 from ..folders import BUNDLED_DATA
@@ -43,16 +43,22 @@ class Window:
         corner = np.clip(np.floor(centre_zyx).astype(int) + 1 - side // 2, 0, np.array(shape) - side)
         return cls(tuple(corner.tolist()), side)
 
-    @classmethod
-    def around(cls, voxels_zyx: NDArray[np.intp], shape: tuple[int, ...]) -> "Window":
-        """The window for a nodule with those voxels."""
-        low, high = voxels_zyx.min(axis=0), voxels_zyx.max(axis=0)
-        return cls.at((low + high) / 2, window_side((high - low).max() + 1), shape)
-
     @property
     def box(self) -> tuple[slice, ...]:
         """Cuts the window from the volume's arrays."""
         return tuple(slice(start, start + self.side) for start in self.corner)
+
+
+def view_of(voxels_zyx: NDArray[np.intp], shape: tuple[int, ...]) -> tuple[Window, tuple[float, ...]]:
+    """The window and the click with which to look at a mask. Nearly equal masks mostly get the same ones."""
+    low, high, centroid = voxels_zyx.min(axis=0), voxels_zyx.max(axis=0), voxels_zyx.mean(axis=0)
+    side = window_side((high - low).max() + 1)
+    slack = ((side - (high - low)) / 2 - 2).clip(0)
+    centre = centroid.clip((low + high) / 2 - slack, (low + high) / 2 + slack)
+    distances = np.linalg.norm(voxels_zyx - centroid, axis=1)
+    hollow = distances.min() > 0.9
+    click = voxels_zyx[distances.argmin()] if hollow else np.floor(centroid) + 0.5
+    return Window.at(centre, side, shape), tuple(click.tolist())
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,12 +97,12 @@ class Network:
         self,
         hu: NDArray[np.float32],
         window: Window,
-        click_zyx: NDArray[Any],
+        click_zyx: ArrayLike,
         region: NDArray[np.bool_] | None = None,
         mirrored: bool = True,
     ) -> Answer:
         """Look at a window of `hu`. The ratings and embedding describe `region`, and need it."""
-        z, y, x = (np.arange(window.side) - (click_zyx - window.corner)[:, None]).astype(np.float32) ** 2
+        z, y, x = (np.arange(window.side) - np.subtract(click_zyx, window.corner)[:, None]).astype(np.float32) ** 2
         click_mm = np.sqrt(z[:, None, None] + y[:, None] + x)
         inputs = {
             "hu": hu[window.box],

@@ -1,4 +1,4 @@
-"""Simulate other scanners on a 1 mm ``[S, P, L]`` array: thick slices, kernels, noise, contrast."""
+"""Simulate other scanners on a 1 mm `[S, P, L]` array: thick slices, kernels, noise, contrast."""
 
 import numpy as np
 from scipy import ndimage
@@ -16,7 +16,7 @@ def thick_slices(hu: np.ndarray, thickness_mm: float, phase: float = 0.0) -> np.
 
 
 def change_kernel(hu: np.ndarray, sharpness: float) -> np.ndarray:
-    """Sharpen each slice by an unsharp mask; a negative ``sharpness`` softens it."""
+    """Sharpen each slice by an unsharp mask; a negative `sharpness` softens it."""
     return hu + np.float32(sharpness) * (hu - ndimage.gaussian_filter(hu, (0, 0.8, 0.8), radius=2))
 
 

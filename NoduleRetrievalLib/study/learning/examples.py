@@ -1,6 +1,6 @@
 """Training examples: a manifest's cubes with their readers' outlines and ratings, in memory."""
 
-import csv
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,14 +8,22 @@ import numpy as np
 import SimpleITK as sitk
 from scipy import ndimage
 
-APPEARANCE = ("subtlety", "sphericity", "margin", "lobulation", "spiculation", "texture")
-NO_CALCIFICATION = 6
+from ...errors import MaskError, ScanError, TableError
+from ...library.semantic import LOOKS, looks_of
+from ...ratings.combine import given
+from ...ratings.scales import APPEARANCE, Ratings
+from ...scans.images import read_image
+from ...scans.voi import Point
+from ..cohort import Cohort
+from ..subjects import Opened, Subject, manifest_subjects
+
+LARGEST_CUBE_MM = 100
 POINTS_KEPT = 200
 
 
 @dataclass(frozen=True)
 class Example:
-    """One nodule. Arrays are ``[S, P, L]`` at 1 mm, and points are indices into them."""
+    """One nodule. Arrays are `[S, P, L]` at 1 mm, and points are indices into them."""
 
     case_id: str
     fold: int
@@ -33,36 +41,57 @@ class Example:
 
 
 def read_examples(manifest: Path) -> list[Example]:
-    """Read every row's cube, and its readers' masks from ``outlines/<id>.nrrd``."""
-    with manifest.open(newline="", encoding="utf-8-sig") as file:
-        rows = list(csv.DictReader(file))
-    return [
-        _example(row, [r for r in rows if r["patient"] == row["patient"] and r is not row], manifest.parent)
-        for row in rows
-    ]
+    """Read every row's cube, and its readers' masks from `outlines/<id>.nrrd` beside the manifest."""
+    subjects = manifest_subjects(manifest)
+    cohort, examples = Cohort(manifest.name, subjects), []
+    seeds = [Opened(subject).seed_lps for subject in subjects]
+    for subject, fold in zip(subjects, cohort.folds.tolist(), strict=True):
+        siblings = [
+            (seed, other.volume_mm3 or 0.0)
+            for other, seed in zip(subjects, seeds, strict=True)
+            if other.patient == subject.patient and other is not subject
+        ]
+        examples.append(_example(subject, fold, siblings))
+    return examples
 
 
-def _example(row: dict[str, str], siblings: list[dict[str, str]], folder: Path) -> Example:
-    cube = sitk.DICOMOrient(sitk.ReadImage(folder / row["scan"]), "LPS")
-    outlines = sitk.DICOMOrient(sitk.ReadImage(folder / "outlines" / f"{row['id']}.nrrd"), "LPS")
+def _read_cube(subject: Subject) -> tuple[sitk.Image, np.ndarray]:
+    """The CT, and each voxel's share of the readers."""
+    if not (subject.outlines_file and np.isfinite(looks_of(subject.ratings)).all()):
+        raise TableError(f"To train on {subject.id}, give it outlines/<id>.nrrd and ratings of {', '.join(LOOKS)}.")
+    cube = sitk.DICOMOrient(read_image(subject.origin.scan, ScanError), "LPS")  # type: ignore[union-attr]
+    outlines = sitk.DICOMOrient(read_image(subject.outlines_file, MaskError), "LPS")
+    grids = [[*image.GetSize(), *image.GetOrigin(), *image.GetSpacing()] for image in (cube, outlines)]
+    at_1_mm = np.allclose(cube.GetSpacing(), 1, atol=1e-3)
+    if not (at_1_mm and np.allclose(*grids, atol=1e-3) and max(cube.GetSize()) <= LARGEST_CUBE_MM):
+        raise ScanError(
+            f"To train on {subject.id}, resample its scan and outlines to one 1 mm cube of at most {LARGEST_CUBE_MM} mm."
+        )
+    share = np.bitwise_count(sitk.GetArrayFromImage(outlines).astype(np.int64)) / subject.readers
+    if not 0.5 <= share.max() <= 1:
+        raise MaskError(f"{subject.outlines_file} must have a bit for each of {subject.readers} readers, who overlap.")
+    return cube, share
+
+
+def _example(subject: Subject, fold: int, siblings: Sequence[tuple[Point, float]]) -> Example:
+    """`siblings` are the seeds and volumes of the patient's other nodules, which are no background."""
+    cube, share = _read_cube(subject)
     hu = sitk.GetArrayFromImage(cube).clip(-1024, 3071).astype(np.int16)
-    share = np.bitwise_count(sitk.GetArrayFromImage(outlines)) / int(row["readers"])
     consensus = share >= 0.5
     inside = np.argwhere(consensus)
     box = tuple(slice(a, b + 1) for a, b in zip(inside.min(0), inside.max(0), strict=True))
     depth = ndimage.distance_transform_edt(np.pad(consensus[box], 1))[1:-1, 1:-1, 1:-1]
     away = ~ndimage.maximum_filter(share > 0, 7)
-    for sibling in siblings:
-        seed = [float(sibling[f"seed_{axis}"]) for axis in "lps"]
+    for seed, volume_mm3 in siblings:
         index = np.array(cube.TransformPhysicalPointToIndex(seed)[::-1])
-        reach = int(float(sibling["reader_volume_mm3"]) ** (1 / 3)) + 3
+        reach = int(volume_mm3 ** (1 / 3)) + 3
         away[tuple(slice(max(i - reach, 0), max(i + reach + 1, 0)) for i in index)] = False
     return Example(
-        case_id=row["id"],
-        fold=int(row["fold"]),
+        case_id=subject.id,
+        fold=fold,
         hu=hu,
         label=(0.6 * consensus + 0.4 * share).astype(np.float16),
-        ratings=_targets(row),
+        ratings=_targets(subject.ratings),
         inside=inside[np.argsort(-depth[consensus[box]], kind="stable")],
         centre=(inside.min(0) + inside.max(0)) / 2,
         extent_mm=int(np.ptp(inside, axis=0).max()) + 1,
@@ -70,11 +99,10 @@ def _example(row: dict[str, str], siblings: list[dict[str, str]], folder: Path) 
     )
 
 
-def _targets(row: dict[str, str]) -> np.ndarray:
-    ratings = {name: np.array(row[name].split(), float) for name in (*APPEARANCE, "calcification")}
-    calcified = np.mean(ratings["calcification"] != NO_CALCIFICATION)
-    solid = np.mean(ratings["texture"] >= 4)
-    return np.array([*(ratings[name].mean() - 3 for name in APPEARANCE), calcified, solid], np.float32)
+def _targets(ratings: Ratings) -> np.ndarray:
+    looks = np.array(looks_of(ratings))
+    looks[: len(APPEARANCE)] -= 3
+    return np.array([*looks, np.mean(np.array(given(ratings["texture"])) >= 4)], np.float32)
 
 
 def _points_elsewhere(hu: np.ndarray, away: np.ndarray) -> tuple[np.ndarray, ...]:

@@ -1,4 +1,4 @@
-"""The Muon optimiser for convolution kernels (``torch.optim.Muon`` takes only matrices)."""
+"""The Muon optimiser for convolution kernels (`torch.optim.Muon` takes only matrices)."""
 
 from collections.abc import Iterable
 

@@ -16,7 +16,7 @@ from .examples import Example
 
 @dataclass(frozen=True)
 class Sample:
-    """A cubic window. ``whole`` says that the nodule fits in it, so that its ratings apply."""
+    """A cubic window. `whole` says that the nodule fits in it, so that its ratings apply."""
 
     hu: np.ndarray
     click: np.ndarray

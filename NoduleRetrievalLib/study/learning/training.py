@@ -10,7 +10,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from ...files import replacing
-from .examples import APPEARANCE, Example
+from ...ratings.scales import APPEARANCE
+from .examples import Example
 from .muon import Muon
 from .sampling import Sample, empty_sample, nodule_sample
 from .unet import NoduleNet
@@ -36,7 +37,7 @@ class Recipe:
 def train_network(
     examples: Sequence[Example], recipe: Recipe, checkpoint: Path, on_epoch: Callable[[int, float], None]
 ) -> NoduleNet:
-    """Train, saving ``checkpoint`` after each epoch and continuing from it if it exists."""
+    """Train, saving `checkpoint` after each epoch and continuing from it if it exists."""
     torch.manual_seed(recipe.seed)
     network = NoduleNet(recipe.channels).to(memory_format=torch.channels_last_3d)
     optimisers = _optimisers(network, recipe)

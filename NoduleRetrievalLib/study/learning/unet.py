@@ -13,7 +13,7 @@ RATING_OUTPUTS = 8
 
 
 class Residual(nn.Module):
-    """``relu(x + convolutions(x))``.
+    """`relu(x + convolutions(x))`.
 
     There is no normalisation layer: its statistics would depend on the window's size.
     """
@@ -62,8 +62,8 @@ class NoduleNet(nn.Module):
     ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """Return the outline's logits, the logit of a nodule at the click, ratings and embedding.
 
-        Inputs are ``[batch, 1, S, P, L]``. ``click_mm`` is each voxel's distance from the click.
-        Ratings describe ``region``, or the network's own outline when none is given.
+        Inputs are `[batch, 1, S, P, L]`. `click_mm` is each voxel's distance from the click.
+        Ratings describe `region`, or the network's own outline when none is given.
         """
         windows = [((hu - low) / (high - low)).clamp(0, 1) * 2 - 0.5 for low, high in HU_WINDOWS]
         click = 2 / (1 + (click_mm / 3) ** 2)
@@ -85,7 +85,7 @@ class NoduleNet(nn.Module):
 
 
 def _pool(maps: list[Tensor], weights: Tensor) -> tuple[Tensor, ...]:
-    """Average every level's features under each channel of ``weights``."""
+    """Average every level's features under each channel of `weights`."""
     weights = weights / (weights.sum((2, 3, 4), keepdim=True) + 1e-3)
     pooled = []
     for level, features in enumerate(maps):

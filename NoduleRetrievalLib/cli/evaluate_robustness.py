@@ -1,0 +1,43 @@
+"""`nodule-retrieval evaluate robustness`."""
+
+import argparse
+from pathlib import Path
+
+from ..choices import BUNDLED_LIBRARY
+from ..errors import UsageError
+from .console import print_table, progress_bar
+
+
+def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    """Add the study to the `evaluate` command."""
+    parser = commands.add_parser(
+        "robustness",
+        help="the learned segmenter on simulated scanners, and on clicks with no nodule",
+        description="Outline each nodule again, out of fold, with thicker slices, other kernels, noise and contrast.",
+    )
+    parser.add_argument("cases", nargs="?", default=BUNDLED_LIBRARY, metavar="CASES", help="a manifest or a library")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="alter only every Nth case (default: all)")
+    parser.add_argument("--scan", type=Path, help="a whole chest CT in which to click on lung, tissue and vessels")
+    parser.add_argument("--case", metavar="ID", help="the case that is that scan's nodule; its patient's are avoided")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="write CSV files and report.html there")
+    parser.set_defaults(run=_run)
+
+
+def _run(args: argparse.Namespace) -> int:
+    if args.every < 1:
+        raise UsageError("--every must be 1 or more.")
+    if (args.scan is None) != (args.case is None):
+        raise UsageError("Give --scan and --case together.")
+    from ..study.cohort import read_cohort
+    from ..study.learning.empty_clicks import empty_click_section
+    from ..study.learning.robustness import robustness_section
+    from ..study.report import print_tables, write_report
+
+    cohort = read_cohort(args.cases)
+    with progress_bar() as progress:
+        sections = [empty_click_section(cohort, args.scan, args.case, progress)] if args.scan else []
+        sections.append(robustness_section(cohort, args.every, progress))
+    if args.out:
+        write_report(args.out, "Robustness of the learned segmenter", sections)
+    print_tables(sections, print_table)
+    return 0
