@@ -17,6 +17,8 @@ _FRAMES = {"LPS": "LPS", "RAS": "RAS", "1": "LPS", "0": "RAS"}
 """Before version 4.11, Slicer wrote the frame as a number."""
 _FCSV_COLUMNS = "id,x,y,z,ow,ox,oy,oz,vis,sel,lock,label,desc,associatedNodeID"
 _PLACED = "2"
+_IS_PLACED = {"defined": True, "undefined": False, "preview": False, "missing": False}
+_HOLDS_SEEDS = {"Fiducial": True} | dict.fromkeys(("Line", "Angle", "Curve", "ClosedCurve", "Plane", "ROI"), False)
 _MM_PER_UNIT = {"mm": 1.0, "um": 0.001}
 
 
@@ -54,14 +56,14 @@ def _markups(text: str, path: Path) -> Iterator[NamedPoint]:
     try:
         markups = json.loads(text)["markups"]
         for markup in markups:
-            if markup.get("type", "Fiducial") != "Fiducial":
+            if not _HOLDS_SEEDS[markup.get("type", "Fiducial")]:
                 continue
             units = markup.get("coordinateUnits", "mm")
             scale = _MM_PER_UNIT.get(units[0] if isinstance(units, list) else units)
             if scale is None:
                 raise SeedError(f"{path} gives its points in {units!r}. Save them in millimetres.")
             for number, point in enumerate(markup.get("controlPoints", []), 1):
-                if point.get("positionStatus", "defined") == "defined":
+                if _IS_PLACED[point.get("positionStatus", "defined")]:
                     lps = _position(point.get("position"), markup.get("coordinateSystem"), path, f"point {number}")
                     yield NamedPoint(str(point.get("label") or ""), as_point([v * scale for v in lps]))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:

@@ -83,6 +83,14 @@ def test_padding_is_air(tmp_path, datasets, dicom_seed, kind, padding):
     assert hu.min() >= -1024 and 0 < hu.max() < 1500
 
 
+def test_a_jpeg_with_an_impossible_precision_is_kept_from_the_decoder(tmp_path, datasets):
+    for dataset in datasets[:3]:
+        compress(dataset, uid.JPEGLosslessSV1)
+        dataset.PixelData = dataset.PixelData.replace(b"\xff\xc3\0\x0b\x10", b"\xff\xc3\0\x0b\x33")
+    with pytest.raises(ScanError, match=r"0\.dcm is truncated or damaged"):
+        open_scan(save(datasets[:3], tmp_path))
+
+
 def test_an_unknown_compression_is_named(tmp_path, datasets):
     for dataset in datasets[:3]:
         compress(dataset, uid.RLELossless)

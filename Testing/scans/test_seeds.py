@@ -75,11 +75,12 @@ def test_blank_and_repeated_labels_get_names_of_their_own(tmp_path):
         ("a.mrk.json", markups(coordinateUnits="cm"), "in 'cm'"),
         ("a.mrk.json", markups(controlPoints=[{"position": [1, 2]}]), "point 1: the position"),
         ("a.mrk.json", markups(controlPoints=[]), "holds no placed point"),
+        ("a.mrk.json", markups().replace('"undefined"', '"Defined"'), "is damaged"),
         ("a.mrk.json", markups()[:-9], "is damaged"),
         ("a.mrk.json", "[" * 100_000, "is damaged"),
         ("a.mrk.json", " " * 20_000_001, "limit of 20 MB"),
     ],
-    ids=range(16),
+    ids=lambda value: value[:30] if isinstance(value, str) else "bytes",
 )
 def test_a_file_that_could_mislead_is_refused(tmp_path, name, content, cause):
     with pytest.raises(SeedError, match=cause):

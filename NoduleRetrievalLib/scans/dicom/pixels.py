@@ -1,5 +1,6 @@
 """Decoding one slice."""
 
+import struct
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from .files import DamagedFileError, parsing
 from .headers import Slice
 
 _DENSEST_TISSUE_HU = 3000
+_JPEG_FRAME_MARKERS = (0xFFC0, 0xFFC1, 0xFFC2, 0xFFC3)
 _PIXEL_KEYWORDS = (
     "Rows",
     "Columns",
@@ -77,13 +79,23 @@ def _decoded(source: Slice) -> NDArray[Any]:
         return decoder.as_array(file, index=source.frame, raw=True, **options)[0]
 
 
+def _check_jpeg(frame: bytes, header: pydicom.Dataset) -> None:
+    """GDCM can crash the process on a JPEG that is cut short or contradicts its DICOM header."""
+    at = 2
+    while (segment := struct.unpack_from(">HH", frame, at))[0] not in _JPEG_FRAME_MARKERS:
+        at += 1 if segment[0] == 0xFFFF else 2 + segment[1]
+    bits, *size = struct.unpack_from(">BHHB", frame, at + 4)
+    fits = header.BitsAllocated - 8 < bits <= header.BitsAllocated and size == [header.Rows, header.Columns, 1]
+    if not (fits and frame.startswith(b"\xff\xd8") and b"\xff\xd9" in frame[-8:]):
+        raise DamagedFileError
+
+
 def _decoded_by_gdcm(frame: bytes, header: pydicom.Dataset, syntax: uid.UID) -> NDArray[Any]:
     """pydicom's decoders for lossless and 12-bit JPEG are GPL or a second GDCM, so SimpleITK's is used.
 
     It only reads files, and rescales what it reads, so it is given one that holds this frame and nothing else.
     """
-    if not (frame.startswith(b"\xff\xd8") and b"\xff\xd9" in frame[-8:]):
-        raise DamagedFileError
+    _check_jpeg(frame, header)
     bare = pydicom.Dataset()
     bare.ensure_file_meta()
     bare.file_meta.TransferSyntaxUID = syntax
