@@ -1,0 +1,1 @@
+"""The module's panel, one section to a file."""

@@ -1,0 +1,74 @@
+"""The atlas: one characteristic, from its lowest grade to its highest."""
+
+from html import escape
+
+from slicer.i18n import tr as _
+
+from NoduleRetrievalLib.library.case import Case
+from NoduleRetrievalLib.library.practice import atlas
+from NoduleRetrievalLib.library.store import Library
+from NoduleRetrievalLib.ratings.grades import GRADE_DESCRIPTIONS
+from NoduleRetrievalLib.ratings.scales import SCALES
+
+from ..settings import PLANES
+from ..views.columns import Column, Look
+from ..views.comparison import Comparison
+from ..views.exhibits import THUMBNAIL_PX, caseExhibit, caseThumbnail
+from . import richtext
+from .form import Choice, Form
+from .results import CASE_COLOUR
+
+
+class AtlasTab:
+    """Shows one case of each grade at a time. A grade with few cases repeats them."""
+
+    def __init__(self, form: Form, comparison: Comparison) -> None:
+        self._ui, self._comparison = form.ui, comparison
+        self._characteristic = Choice(form.ui.atlasCombo, [(scale.title, key) for key, scale in SCALES.items()])
+        self._characteristic.choose("spiculation")
+        self._position = 0
+        self.cases: dict[int, Case | None] = {}
+        form.on(form.ui.atlasCombo.currentIndexChanged, lambda: self._turnTo(0))
+        form.on(form.ui.atlasPreviousButton.clicked, lambda: self._turnTo(self._position - 1))
+        form.on(form.ui.atlasNextButton.clicked, lambda: self._turnTo(self._position + 1))
+        form.on(form.ui.atlasOutlineCheck.toggled, self.activate)
+
+    def activate(self) -> None:
+        """Show the chosen characteristic."""
+        library, key = Library.open(), self._characteristic.value
+        shelves = atlas(library.cases(), key)
+        self.cases = {grade: shelf[self._position % len(shelf)] if shelf else None for grade, shelf in shelves.items()}
+        rows = [self._row(library, key, grade, len(shelf)) for grade, shelf in shelves.items()]
+        self._ui.atlasLabel.setText(richtext.table(rows, spacing=0, padding=4))
+        self._ui.atlasPreviousButton.setEnabled(self._position > 0)
+        self._ui.atlasNextButton.setEnabled(self._position + 1 < max(map(len, shelves.values())))
+        columns = [_column(library, key, grade, case) for grade, case in self.cases.items()]
+        self._comparison.show(columns, Look(PLANES, "readers" if self._ui.atlasOutlineCheck.checked else "off", True))
+
+    def deactivate(self) -> None:
+        """The place in the atlas is kept."""
+
+    def _turnTo(self, position: int) -> None:
+        self._position = position
+        self.activate()
+
+    def _row(self, library: Library, key: str, grade: int, count: int) -> str:
+        thumbnail, detail = "", _("Empty: no case has this grade with the readers in agreement.")
+        if case := self.cases[grade]:
+            thumbnail = richtext.picture(caseThumbnail(library, case.id))
+            detail = _("{case}, rated {grades}. Example {number} of {count}.").format(
+                case=case.id, grades=richtext.grades(case, key), number=self._position % count + 1, count=count
+            )
+        lines = (f"<b>{_title(key, grade)}</b>", escape(GRADE_DESCRIPTIONS[key][grade - 1]), richtext.quiet(detail))
+        return f'<td width="{THUMBNAIL_PX}">{thumbnail}</td><td>{"<br>".join(lines)}</td>'
+
+
+def _title(key: str, grade: int) -> str:
+    return f"{grade}: {SCALES[key].word(grade)}"
+
+
+def _column(library: Library, key: str, grade: int, case: Case | None) -> Column:
+    if case is None:
+        return Column(_title(key, grade), _("No case"))
+    caption = "\n".join([case.id, f"{SCALES[key].title} {richtext.grades(case, key)}", _("1 mm resample")])
+    return Column(_title(key, grade), caption, caseExhibit(library, case.id), CASE_COLOUR)

@@ -1,0 +1,58 @@
+"""The offers of the bundled cases' CT and of pyradiomics."""
+
+from collections.abc import Callable
+
+import slicer
+from slicer.i18n import tr as _
+
+from NoduleRetrievalLib.errors import MissingPackageError
+from NoduleRetrievalLib.library.images import images_installed
+
+from .. import packages
+from .form import Form
+from .jobs import Jobs
+
+_DECLINED = "NoduleRetrieval/ImagesDeclined"
+
+
+class Downloads:
+    """The CT is offered above the tabs until it is installed or declined, and always in the Cohorts tab."""
+
+    def __init__(self, form: Form, jobs: Jobs, imagesInstalled: Callable[[], None]) -> None:
+        self._form, self._jobs, self._imagesInstalled = form, jobs, imagesInstalled
+        ui = form.ui
+        for button in (ui.downloadImagesButton, ui.getImagesButton):
+            form.on(button.clicked, self._install)
+        for button in (ui.imagesFromButton, ui.getImagesFromButton):
+            form.on(button.clicked, self._installFromFolder)
+        form.on(ui.imagesLaterButton.clicked, self._decline)
+        form.on(ui.installRadiomicsButton.clicked, self._installPyradiomics)
+
+    def show(self) -> None:
+        """Offer what is missing."""
+        ui, installed = self._form.ui, images_installed()
+        ui.radiomicsBox.setVisible(not packages.hasPyradiomics())
+        ui.imagesBox.setVisible(not installed and not slicer.app.userSettings().contains(_DECLINED))
+        ui.imagesStateLabel.setText(_("Installed.") if installed else ui.imagesLabel.text)
+        ui.getImagesButton.setVisible(not installed)
+        ui.getImagesFromButton.setVisible(not installed)
+
+    def _install(self, *arguments: str) -> None:
+        self._jobs.start(_("Installing the CT of the bundled cases"), ["library", "images", *arguments], self._done)
+
+    def _installFromFolder(self) -> None:
+        if folder := self._form.askFolder(_("The folder that holds the publisher's cubes")):
+            self._install(f"--from={folder}")
+
+    def _done(self) -> None:
+        self.show()
+        self._imagesInstalled()
+
+    def _decline(self) -> None:
+        slicer.app.userSettings().setValue(_DECLINED, True)
+        self.show()
+        self._form.say(_("You can install the CT later, in the Cohorts tab."))
+
+    def _installPyradiomics(self) -> None:
+        if not packages.installPyradiomics():
+            raise MissingPackageError(_("SlicerRadiomics was not installed, so searches go on with semantic-lite."))

@@ -1,0 +1,118 @@
+"""Practice: rate a case, then see what its readers said."""
+
+import math
+import random
+from functools import partial
+
+import qt
+from slicer.i18n import tr as _
+
+from NoduleRetrievalLib import Result
+from NoduleRetrievalLib.choices import BUNDLED_LIBRARY, NODULE_TYPES
+from NoduleRetrievalLib.errors import UsageError
+from NoduleRetrievalLib.library.case import Case
+from NoduleRetrievalLib.library.practice import SIZE_BANDS_MM, Draw, draw_case
+from NoduleRetrievalLib.library.practice_history import agreement, read_history, record_attempt
+from NoduleRetrievalLib.library.store import Library
+from NoduleRetrievalLib.ratings.grades import GRADE_DESCRIPTIONS
+from NoduleRetrievalLib.ratings.scales import SCALES
+
+from ..browsing import PAGE
+from ..reading import Reading
+from ..settings import PLANES
+from ..views.columns import Column, Look
+from ..views.comparison import Comparison
+from ..views.exhibits import caseExhibit
+from . import marking
+from .form import Choice, Form, named, showText, wrappingLabel
+from .gallery import Gallery, caseCaption, matchColumns
+from .results import CASE_COLOUR
+
+
+class PracticeTab:
+    """Until the answers are given, nothing shows the case's name, ratings, predictions or matches."""
+
+    def __init__(self, form: Form, reading: Reading, comparison: Comparison) -> None:
+        self._form, self._reading, self._comparison = form, reading, comparison
+        self.chance = random.Random()
+        self.case: Case | None = None
+        self._result: Result | None = None
+        ui = form.ui
+        sizes = [(f"{a}–{b} mm" if b < math.inf else f"≥ {a} mm", (a, b)) for a, b in SIZE_BANDS_MM]
+        agreements = [(_("Any agreement"), None), (_("Readers agree"), True), (_("Readers disagree"), False)]
+        self._conditions = (
+            Choice(ui.drawTypeCombo, [(_("Any type"), None), *named(NODULE_TYPES)]),
+            Choice(ui.drawSizeCombo, [(_("Any size"), None), *sizes]),
+            Choice(ui.drawAgreementCombo, agreements),
+        )
+        self.answers: dict[str, Choice] = {}
+        self.descriptions = {key: wrappingLabel(rich=True) for key in SCALES}
+        self._addQuestions()
+        self.gallery = Gallery(form, ui.practiceGallery)
+        form.on(ui.drawButton.clicked, self._draw)
+        form.on(ui.revealButton.clicked, self._reveal)
+        form.on(ui.practiceOutlineCheck.toggled, self.activate)
+
+    def activate(self) -> None:
+        """Show the case as it stands: not drawn, asked, or answered."""
+        ui, case, result = self._form.ui, self.case, self._result
+        ui.practiceHintLabel.setVisible(case is None)
+        ui.answerBox.setVisible(case is not None and result is None)
+        ui.revealBox.setVisible(result is not None)
+        if case:
+            self._showViews(case, result)
+        self.gallery.show(result.matches if result else ())
+        showText(ui.historyLabel, marking.history(agreement(attempts := read_history()), len(attempts)))
+
+    def deactivate(self) -> None:
+        """The case and the answers so far are kept."""
+
+    def _addQuestions(self) -> None:
+        grid = qt.QGridLayout(self._form.ui.answers)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(2)
+        grid.setColumnStretch(1, 1)
+        for row, (key, scale) in enumerate(SCALES.items()):
+            grades = [(f"{grade}  {word}", grade) for grade, word in enumerate(scale.words, start=1)]
+            choice = self.answers[key] = Choice(qt.QComboBox(), [(_("(no answer)"), None), *grades])
+            for grade, description in enumerate(GRADE_DESCRIPTIONS[key], start=1):
+                choice.combo.setItemData(grade, description, qt.Qt.ToolTipRole)
+            grid.addWidget(qt.QLabel(scale.title), 2 * row, 0)
+            grid.addWidget(choice.combo, 2 * row, 1)
+            grid.addWidget(self.descriptions[key], 2 * row + 1, 1)
+            self._form.on(choice.combo.currentIndexChanged, partial(self._describe, key))
+
+    def _describe(self, key: str) -> None:
+        self.descriptions[key].setText(marking.description(key, self.answers[key].value))
+
+    def _draw(self) -> None:
+        library = Library.open()
+        seen = {attempt.case_id for attempt in read_history()} | ({self.case.id} if self.case else set())
+        case = draw_case(library.cases(), Draw(*(choice.value for choice in self._conditions)), seen, self.chance)
+        if library.cube(case.id) is None:
+            raise UsageError(_("Practice needs the CT of the bundled cases. Install it in the Cohorts tab."))
+        self.case, self._result = case, None
+        for key, choice in self.answers.items():
+            choice.choose(None)
+            self._describe(key)
+        self.activate()
+
+    def _reveal(self) -> None:
+        if self.case is None:
+            return
+        answers = {key: choice.value for key, choice in self.answers.items() if choice.value}
+        result = self._reading.retriever([BUNDLED_LIBRARY]).query_case(self.case.id, top=PAGE)
+        if answers:
+            record_attempt(self.case, answers)
+        self._result = result
+        self._form.ui.revealLabel.setText(marking.reveal(self.case, answers, result))
+        self.activate()
+
+    def _showViews(self, case: Case, result: Result | None) -> None:
+        exhibit, outlined = caseExhibit(Library.open(), case.id), self._form.ui.practiceOutlineCheck.checked
+        column = Column(_("Practice case"), caseCaption(case) if result else _("1 mm resample"), exhibit, CASE_COLOUR)
+        if result:
+            look = Look(PLANES, "readers" if outlined else "off", marks=True)
+            self._comparison.show([column, *matchColumns(result.matches, PAGE)], look)
+        else:
+            self._comparison.show([column], Look(PLANES, "consensus" if outlined else "off", marks=False))

@@ -1,0 +1,111 @@
+"""The core's words, laid out for Qt's rich text. Everything that is not the module's own markup is escaped."""
+
+import base64
+from collections.abc import Mapping, Sequence
+from html import escape
+
+from slicer.i18n import tr as _
+
+from NoduleRetrievalLib import Result
+from NoduleRetrievalLib.library.case import Case
+from NoduleRetrievalLib.ratings.combine import verdict
+from NoduleRetrievalLib.ratings.prediction import Prediction
+from NoduleRetrievalLib.ratings.scales import CALCIFICATION_ABSENT, SCALES
+from NoduleRetrievalLib.reports import words
+from NoduleRetrievalLib.result import Match
+
+VERDICT_COLOURS = {"benign": (96, 190, 130), "indeterminate": (175, 180, 190), "malignant": (235, 120, 110)}
+_SHOWN_FIRST = ("spiculation", "lobulation", "margin", "texture", "sphericity", "subtlety")
+
+
+def quiet(text: str) -> str:
+    """Text in a grey that is legible in the light and the dark style."""
+    return f'<span style="color: #7d838b">{escape(text)}</span>'
+
+
+def tinted(text: str, colour: tuple[int, int, int]) -> str:
+    """Text on a patch of colour."""
+    return f'<span style="background-color: rgba{(*colour, 110)}">&nbsp;{escape(text)}&nbsp;</span>'
+
+
+def picture(png: bytes) -> str:
+    """An inline image."""
+    return f'<img src="data:image/png;base64,{base64.b64encode(png).decode()}">'
+
+
+def table(rows: Sequence[str], spacing: int = 1, padding: int = 1) -> str:
+    """Rows of cells as a table as wide as its label."""
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    return f'<table width="100%" cellspacing="{spacing}" cellpadding="{padding}">{body}</table>'
+
+
+def caseColour(case: Case) -> tuple[int, int, int]:
+    """The colour of the owner's diagnosis, else of the readers' opinion."""
+    return VERDICT_COLOURS[case.diagnosis or verdict(case.composite_rank) or "indeterminate"]
+
+
+def headline(result: Result) -> str:
+    """Type and axes in large type, then the rest of the size."""
+    first, bracket, rest = words.size_words(result.measurements).partition(" (")
+    return f"<big><big><b>{escape(first)}</b></big></big>{escape(bracket + rest)}"
+
+
+def predictions(predicted: Mapping[str, Prediction]) -> str:
+    """One row for each characteristic, with the share of readers expected at each grade."""
+    grades = "".join(f'<td align="center" width="34">{quiet(str(grade))}</td>' for grade in range(1, 6))
+    rows = [f'<td colspan="2">{quiet(_("Readers would probably say"))}</td>{grades}']
+    for key, prediction in predicted.items():
+        if SCALES[key].ordinal:
+            cells = "".join(map(_shareCell, prediction.probabilities))
+        else:
+            cells = f'<td colspan="5">{quiet(words.prediction_words(prediction))}</td>'
+        rows.append(f"<td>{SCALES[key].title}</td><td><b>{prediction.word}</b></td>{cells}")
+    return table(rows, padding=0)
+
+
+def _shareCell(share: float) -> str:
+    text = f"<small>{share:.0%}</small>" if share >= words.LIKELY_SHARE else ""
+    return f'<td align="center" style="background-color: rgba(40, 130, 230, {round(14 + 190 * share)})">{text}</td>'
+
+
+def verdictOf(result: Result) -> str:
+    """The tally of the matches in bold, then the decision index."""
+    first, stop, rest = words.verdict_words(result).partition(". ")
+    return f"<b>{escape(first + stop)}</b><br>{quiet(rest)}"
+
+
+def grades(case: Case, key: str) -> str:
+    """Each reader's grade, as digits."""
+    return " ".join(str(grade or "?") for grade in case.ratings.get(key, ()))
+
+
+def card(match: Match, title: str) -> str:
+    """A match: what was said of it, how far its readers agreed, and why it matched."""
+    case = match.case
+    origin = "" if match.library.bundled else f" · {match.library.name}"
+    lines = [
+        f"<b>{escape(title)}</b> {tinted(words.case_verdict(case), caseColour(case))}",
+        quiet(f"{case.id}{origin} · {case.nodule_type}, {case.diameter_mm:.1f} mm"),
+    ]
+    if "malignancy" in case.ratings:
+        agreement = quiet(words.disagreement_words(case, "malignancy"))
+        lines.append(f"{SCALES['malignancy'].title} <b>{grades(case, 'malignancy')}</b> {agreement}")
+    calcified = set(case.ratings.get("calcification", ())) - {None, CALCIFICATION_ABSENT}
+    rated = [key for key in (*_SHOWN_FIRST, *(["calcification"] if calcified else [])) if key in case.ratings]
+    if rated:
+        parts = (f"{SCALES[key].title} <b>{grades(case, key)}</b>".replace(" ", "&nbsp;") for key in rated)
+        lines.append(f"<small>{' · '.join(parts)}</small>")
+    lines += [escape(f"{name}: {value}") for name, value in case.labels.items()]
+    lines += [f"<i>{escape(case.notes)}</i>" * bool(case.notes), escape(words.likeness_words(match))]
+    return "<br>".join(filter(None, lines))
+
+
+def ratingsInWords(case: Case) -> str:
+    """Every reader's rating of everything, for a tool tip."""
+    rows = [
+        f"<td><b>{scale.title}</b></td><td>{words.reader_words(case, key)}</td>"
+        f"<td>{quiet(words.disagreement_words(case, key))}</td>"
+        for key, scale in SCALES.items()
+        if key in case.ratings
+    ]
+    return table(rows) if rows else ""

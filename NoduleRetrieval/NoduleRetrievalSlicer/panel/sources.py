@@ -1,0 +1,137 @@
+"""Where a nodule comes from: the volume, a click, an existing segment or point list, or the example."""
+
+from collections.abc import Callable
+from typing import Any
+
+import slicer
+from slicer.i18n import tr as _
+
+from NoduleRetrievalLib.errors import SeedError
+from NoduleRetrievalLib.scans.voi import ras_to_lps
+
+from ..reading import Reading
+from ..scene import volumes
+from ..views.links import inComparison
+from .form import Choice, Form
+
+MOST_POINTS = 200
+_VOLUME = "vtkMRMLScalarVolumeNode"
+
+
+class Sources:
+    """The volume being read is the one in the main slice view, so that a click is never taken for another's."""
+
+    def __init__(self, form: Form, reading: Reading, changed: Callable[[], None], added: Callable[[], None]) -> None:
+        self._form, self._reading, self._changed, self._added = form, reading, changed, added
+        ui = form.ui
+        self._volume, self._source = Choice(ui.volumeCombo), Choice(ui.sourceCombo)
+        self._lastShown: Any = None
+        form.on(ui.volumeCombo.currentIndexChanged, self._volumeChosen)
+        form.on(ui.placeButton.clicked, self._place)
+        form.on(ui.useSourceButton.clicked, self._useSource)
+        form.on(ui.exampleButton.clicked, self._loadExample)
+
+    def nodes(self) -> list[Any]:
+        """The nodes whose changes this section shows."""
+        others = volumes.usersNodes("vtkMRMLSegmentationNode") + volumes.usersNodes("vtkMRMLMarkupsFiducialNode")
+        return [_interaction(), volumes.scanComposite(), *others]
+
+    def forget(self) -> None:
+        """A scene that was just opened keeps the volume that it was saved with."""
+        self._lastShown = volumes.shownVolume()
+
+    def followViews(self) -> None:
+        """Turn to a volume that the user has put in the main slice view, or to any if none is being read."""
+        known, shown = volumes.usersNodes(_VOLUME), volumes.shownVolume()
+        if shown in known and (shown is not self._lastShown or not self._reading.marks.volume):
+            self._reading.setVolume(shown)
+        elif known and not self._reading.marks.volume:
+            self._reading.setVolume(known[-1])
+        self._lastShown = shown
+
+    def refuseStrayClicks(self) -> None:
+        """Take back a point that was put on a comparison view."""
+        marks = self._reading.marks
+        for pointId in marks.unusedPoints():
+            points = marks.pointList()
+            index = points.GetNthControlPointIndexByID(pointId)
+            if inComparison(points.GetNthControlPointPositionWorld(index)):
+                points.RemoveNthControlPoint(index)
+                self._form.say(_("Click on the scan itself, not on one of the comparison's views."), failed=True)
+
+    def show(self) -> None:
+        """List the volumes, and the segments and point lists that are no nodules yet."""
+        ui, marks = self._form.ui, self._reading.marks
+        self._volume.offer([(node.GetName(), node) for node in volumes.usersNodes(_VOLUME)])
+        self._volume.choose(marks.volume)
+        sources = self._unused() if marks.volume else []
+        self._source.offer(sources)
+        ui.sourceBox.setVisible(bool(sources))
+        ui.placeButton.setEnabled(marks.volume is not None)
+        ui.placeButton.setChecked(self._placing())
+
+    def stopPlacing(self) -> None:
+        """Leave the mouse mode that the button started."""
+        if self._placing():
+            _interaction().SwitchToViewTransformMode()
+
+    def _placing(self) -> bool:
+        active = slicer.app.applicationLogic().GetSelectionNode().GetActivePlaceNodeID()
+        ours = any(node.GetID() == active for node in self._reading.marks.nodes())
+        return ours and _interaction().GetCurrentInteractionMode() == _interaction().Place
+
+    def _unused(self) -> list[tuple[str, Any]]:
+        marks = self._reading.marks
+        used = [marks.segment(record) for record in marks.records]
+        sources: list[tuple[str, Any]] = [
+            (f"{node.GetSegmentation().GetSegment(segmentId).GetName()} ({node.GetName()})", (node, segmentId))
+            for node in volumes.usersNodes("vtkMRMLSegmentationNode")
+            for segmentId in node.GetSegmentation().GetSegmentIDs()
+            if marks.owner(node) in (None, marks.volume) and (node, segmentId) not in used
+        ]
+        for node in volumes.usersNodes("vtkMRMLMarkupsFiducialNode"):
+            if not marks.owner(node) and marks.unusedPoints(node):
+                sources.append((_("Each point of {name}").format(name=node.GetName()), (node, None)))
+        return sources
+
+    def _read(self, volume: Any) -> None:
+        self.stopPlacing()
+        self._reading.setVolume(volume)
+        volumes.showVolume(volume)
+
+    def _volumeChosen(self) -> None:
+        self._read(self._volume.value)
+        self._changed()
+
+    def _place(self) -> None:
+        if self._form.ui.placeButton.checked:
+            self._read(self._reading.marks.volume)
+            slicer.modules.markups.logic().SetActiveList(self._reading.marks.pointList())
+            _interaction().SwitchToSinglePlaceMode()
+        else:
+            self.stopPlacing()
+        self._changed()
+
+    def _useSource(self) -> None:
+        (node, segmentId), marks = self._source.value, self._reading.marks
+        if segmentId:
+            self._reading.select(marks.addSegment(node, segmentId))
+        elif len(pointIds := marks.unusedPoints(node)) > MOST_POINTS:
+            text = _("The list has {count} points, over the panel's limit of {most}. Run them as a batch.")
+            raise SeedError(text.format(count=len(pointIds), most=MOST_POINTS))
+        else:
+            for pointId in pointIds:
+                marks.addPoint(node, pointId)
+        self._added()
+
+    def _loadExample(self) -> None:
+        from NoduleRetrievalLib.scans.chest_phantom import NODULE_LPS, SYNTHETIC, chest_phantom
+
+        self._read(volumes.addVolume(chest_phantom(), _("Synthetic chest phantom")))
+        self._reading.marks.pointList().AddControlPointWorld(ras_to_lps(NODULE_LPS))
+        self._added()
+        self._form.say(SYNTHETIC)
+
+
+def _interaction() -> Any:
+    return slicer.app.applicationLogic().GetInteractionNode()

@@ -1,0 +1,92 @@
+"""The tabs, and which of them has the views as the module is entered and left and scenes come and go."""
+
+from typing import Any, Protocol
+
+import slicer
+from slicer.util import VTKObservationMixin
+
+from ..reading import Reading
+from ..views.comparison import Comparison
+from ..views.exhibits import forgetExhibits
+from .atlas_tab import AtlasTab
+from .cohorts_tab import CohortsTab
+from .downloads import Downloads
+from .form import Form
+from .jobs import Jobs
+from .practice_tab import PracticeTab
+from .read_tab import ReadTab
+
+
+class Tab(Protocol):
+    """A page of the panel."""
+
+    def activate(self) -> None:
+        """Fill the page and take the views."""
+
+    def deactivate(self) -> None:
+        """Drop the page's observers and nodes."""
+
+
+class Workstation(VTKObservationMixin):
+    """Exists once the packages are installed."""
+
+    def __init__(self, form: Form, reading: Reading) -> None:
+        super().__init__()
+        self._form, self.reading = form, reading
+        self._entered = False
+        self._active: Tab | None = None
+        self.comparison, self.jobs = Comparison(), Jobs(form)
+        self.read = ReadTab(form, reading, self.comparison)
+        self.practice = PracticeTab(form, reading, self.comparison)
+        self.atlas = AtlasTab(form, self.comparison)
+        self._tabs: list[Tab] = [self.read, self.practice, self.atlas, CohortsTab(form, reading, self.jobs, self.read)]
+        self._downloads = Downloads(form, self.jobs, self._activate)
+        reading.progress = self.jobs.showProgress
+        form.on(form.ui.tabs.currentChanged, self._activate)
+        scene = slicer.mrmlScene
+        for event in (scene.StartCloseEvent, scene.StartImportEvent):
+            self.addObserver(scene, event, self._release)
+        for event in (scene.EndCloseEvent, scene.EndImportEvent):
+            self.addObserver(scene, event, self._sceneReplaced)
+
+    def enter(self) -> None:
+        """Show the current tab."""
+        self._entered = True
+        with self._form.working():
+            self._downloads.show()
+            if not self._sceneIsChanging():
+                self._activate()
+
+    def exit(self) -> None:
+        """Give the views back."""
+        self._entered = False
+        self._release()
+
+    def cleanup(self) -> None:
+        """Also stop the child process, and hear nothing more."""
+        self.exit()
+        self.removeObservers()
+        self.jobs.close()
+
+    def _activate(self) -> None:
+        self._release()
+        if self._entered:
+            self._active = self._tabs[self._form.ui.tabs.currentIndex]
+            self._active.activate()
+
+    def _release(self, *unused: Any) -> None:
+        if self._active:
+            self._active.deactivate()
+            self._active = None
+        self.comparison.close()
+        forgetExhibits()
+
+    def _sceneIsChanging(self) -> bool:
+        return bool(slicer.mrmlScene.IsClosing() or slicer.mrmlScene.IsImporting())
+
+    def _sceneReplaced(self, *unused: Any) -> None:
+        self.reading.reload()
+        self.read.forget()
+        self._form.say("")
+        with self._form.working():
+            self._activate()

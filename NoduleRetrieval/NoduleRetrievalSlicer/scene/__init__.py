@@ -1,0 +1,1 @@
+"""Between MRML nodes, in RAS, and the core's scans and masks, in LPS."""

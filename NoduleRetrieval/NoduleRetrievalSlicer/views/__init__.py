@@ -1,0 +1,1 @@
+"""The comparison layouts and what they show."""

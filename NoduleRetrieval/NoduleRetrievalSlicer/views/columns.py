@@ -1,0 +1,167 @@
+"""One column of the comparison: its views, and the nodes shown in them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import slicer
+from slicer.i18n import tr as _
+from slicer.util import NodeModify
+from vtkmodules.vtkCommonDataModel import vtkDataObject
+from vtkmodules.vtkRenderingCore import vtkTextActor
+
+from NoduleRetrievalLib.reports.pictures import LEVEL_HU, WINDOW_HU
+
+from ..scene.frames import FLIP
+from ..scene.scratch import Scratch
+from . import layouts
+from .axes import Axes
+from .exhibits import Exhibit
+from .links import CENTRE_RAS
+from .meshes import COLOURS, READER_COLOURS, TISSUE_COLOUR, Part, markedParts, meshFrom
+
+Colour = tuple[int, int, int]
+NEUTRAL: Colour = (190, 190, 190)
+
+
+@dataclass(frozen=True)
+class Column:
+    """What one column is to show."""
+
+    title: str = ""
+    """In the views' headers, which Qt may read as markup: never the user's text."""
+    caption: str = ""
+    exhibit: Exhibit | None = None
+    colour: Colour = NEUTRAL
+
+
+@dataclass(frozen=True)
+class Look:
+    """What is drawn besides the CT."""
+
+    planes: tuple[str, ...]
+    outlines: str
+    marks: bool
+
+
+class ColumnViews:
+    """Its nodes are made once and filled again for each case."""
+
+    def __init__(self, scratch: Scratch, index: int, planes: int) -> None:
+        scene = slicer.mrmlScene
+        names = [layouts.sliceName(index, row) for row in range(planes)]
+        self.slices = [scene.GetSingletonNode(name, "vtkMRMLSliceNode") for name in names]
+        self.composites = [scene.GetSingletonNode(name, "vtkMRMLSliceCompositeNode") for name in names]
+        self.threeD = scene.GetSingletonNode(layouts.threeDName(index), "vtkMRMLViewNode")
+        self.camera = slicer.modules.cameras.logic().GetViewActiveCameraNode(self.threeD)
+        self._prepareViews()
+        self.volume = scratch.displayed("vtkMRMLScalarVolumeNode", "vtkMRMLScalarVolumeDisplayNode", self.slices)
+        with NodeModify(self.volume.GetDisplayNode()) as display:
+            display.AutoWindowLevelOff()
+            display.SetWindowLevel(WINDOW_HU, LEVEL_HU)
+            display.SetAndObserveColorNodeID("vtkMRMLColorTableNodeGrey")
+        self.outline, self.surface = _model(scratch, self.slices), _model(scratch, [self.threeD])
+        self.axes = Axes(scratch, self.slices[:1] if planes > 1 else self.slices) if index == 0 else None
+        self._view = slicer.app.layoutManager().sliceWidget(names[0]).sliceView()
+        self._renderer = self._view.renderWindow().GetRenderers().GetFirstRenderer()
+        self.caption = _caption()
+        self._renderer.AddViewProp(self.caption)
+        self._shown: tuple[Exhibit | None, Look] | None = None
+
+    def show(self, column: Column, look: Look) -> None:
+        """Fill the views."""
+        for view in (*self.slices, self.threeD):
+            with NodeModify(view):
+                view.SetLayoutLabel(column.title)
+                view.SetLayoutColor(np.divide(column.colour, 255))
+        exhibit = column.exhibit
+        lacksCt = exhibit is not None and exhibit.image is None
+        self.caption.SetInput(column.caption + ("\n" + _("CT not installed") if lacksCt else ""))
+        self._view.scheduleRender()
+        if self._shown != (exhibit, look):
+            self._shown = exhibit, look
+            self._fill(exhibit, look)
+        # Slicer prints the volume's name in a corner of the view.
+        self.volume.SetName(column.title)
+
+    def close(self) -> None:
+        """Empty the views, which stay in the scene as those of every layout do."""
+        self._renderer.RemoveViewProp(self.caption)
+        for composite in self.composites:
+            composite.SetBackgroundVolumeID(None)
+
+    def _fill(self, exhibit: Exhibit | None, look: Look) -> None:
+        shift = CENTRE_RAS - FLIP * (exhibit.subject.through_lps if exhibit else 0)
+        image = exhibit and exhibit.image
+        with NodeModify(self.volume):
+            self.volume.SetAndObserveImageData(image[0] if image else None)
+            if image:
+                ijkToRas = image[1].copy()
+                ijkToRas[:3, 3] += shift
+                self.volume.SetIJKToRASMatrix(slicer.util.vtkMatrixFromArray(ijkToRas))
+        for composite in self.composites:
+            composite.SetBackgroundVolumeID(self.volume.GetID() if image else None)
+        for model, parts in ((self.outline, _outlineParts), (self.surface, _surfaceParts)):
+            model.SetAndObserveMesh(meshFrom(parts(exhibit, look) if exhibit else [], shift))
+        if self.axes:
+            drawn = exhibit and look.outlines != "off" and look.planes[0] == "Axial"
+            self.axes.show(exhibit.subject.axes_lps if exhibit and drawn else (), shift)
+
+    def _prepareViews(self) -> None:
+        for node in (*self.slices, *self.composites, self.threeD, self.camera):
+            node.SetSaveWithScene(False)
+        for composite in self.composites:
+            with NodeModify(composite):
+                composite.SetDoPropagateVolumeSelection(False)
+                composite.SetLinkedControl(False)
+                composite.SetForegroundVolumeID(None)
+                composite.SetLabelVolumeID(None)
+        for node in self.slices:
+            with NodeModify(node):
+                node.SetViewGroup(layouts.VIEW_GROUP)
+                node.SetRulerType(node.RulerTypeThin)
+                node.SetPrescribedSliceSpacing(1, 1, 1)
+                node.SetSliceSpacingModeToPrescribed()
+        with NodeModify(self.threeD) as view:
+            view.SetViewGroup(layouts.VIEW_GROUP)
+            view.SetLinkedControl(False)
+            view.SetBoxVisible(False)
+            view.SetAxisLabelsVisible(False)
+            view.SetBackgroundColor(0.07, 0.08, 0.1)
+            view.SetBackgroundColor2(0.16, 0.18, 0.22)
+            view.SetRenderMode(view.Orthographic)
+
+
+def _outlineParts(exhibit: Exhibit, look: Look) -> list[Part]:
+    if look.outlines == "readers" and exhibit.readers:
+        return [(reader, 0, READER_COLOURS[n % len(READER_COLOURS)]) for n, reader in enumerate(exhibit.readers)]
+    return [] if look.outlines == "off" else [(exhibit.surface, 0, exhibit.subject.colour)]
+
+
+def _surfaceParts(exhibit: Exhibit, look: Look) -> list[Part]:
+    return markedParts(exhibit.surface, exhibit.tipsLps) if look.marks else [(exhibit.surface, 0, TISSUE_COLOUR)]
+
+
+def _model(scratch: Scratch, views: list[Any]) -> Any:
+    model = scratch.displayed("vtkMRMLModelNode", "vtkMRMLModelDisplayNode", views)
+    with NodeModify(model.GetDisplayNode()) as display:
+        display.SetVisibility2D(True)
+        display.SetSliceIntersectionThickness(2)
+        display.SetActiveScalar(COLOURS, vtkDataObject.POINT)
+        display.SetScalarRangeFlag(display.UseDirectMapping)
+        display.SetScalarVisibility(True)
+        display.SetAmbient(0.15)
+        display.SetSpecular(0.15)
+    return model
+
+
+def _caption() -> Any:
+    actor = vtkTextActor()
+    actor.GetPositionCoordinate().SetCoordinateSystemToNormalizedViewport()
+    actor.SetPosition(0.01, 0.99)
+    text = actor.GetTextProperty()
+    text.SetFontSize(13)
+    text.SetVerticalJustificationToTop()
+    text.SetBackgroundColor(0, 0, 0)
+    text.SetBackgroundOpacity(0.55)
+    return actor

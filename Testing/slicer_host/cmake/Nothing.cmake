@@ -1,0 +1,1 @@
+# What Slicer's own included files do is not needed here.

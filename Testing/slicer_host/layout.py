@@ -1,0 +1,69 @@
+"""Stands in for the layout manager: one view for each view node, placed as the layout's XML says."""
+
+from xml.etree import ElementTree
+
+import slicer
+import vtk
+from PIL import Image, ImageDraw, ImageFont
+
+from .views import PlotView, SliceView, ThreeDView
+
+HEADER = 20
+GAP = 2
+_VIEWS = {"vtkMRMLSliceNode": SliceView, "vtkMRMLViewNode": ThreeDView, "vtkMRMLPlotViewNode": PlotView}
+
+
+class LayoutManager:
+    def __init__(self, application_logic, size):
+        self.size = size
+        self.views = {}
+        self.boxes = {}
+        self._application_logic = application_logic
+        slicer.mrmlScene.AddObserver(slicer.vtkMRMLScene.NodeAddedEvent, self._node_added)
+        self.logic = slicer.vtkMRMLLayoutLogic()
+        self.logic.SetMRMLScene(slicer.mrmlScene)
+
+    def sliceWidget(self, name):
+        return self.views.get(("vtkMRMLSliceNode", name))
+
+    def view_of(self, node):
+        return self.views[node.GetClassName(), node.GetLayoutName()]
+
+    def arrange(self):
+        """Size the views. As in the application, that happens in the event loop, after a layout is chosen."""
+        description = self.logic.GetLayoutNode().GetCurrentLayoutDescription()
+        boxes = dict(_boxes(ElementTree.fromstring(description), 0, 0, *self.size)) if description else {}
+        for key, (_, _, width, height) in boxes.items():
+            if self.boxes.get(key) != boxes[key]:
+                self.views[key].resize(width - GAP, height - HEADER - GAP)
+        self.boxes = boxes
+
+    def picture(self):
+        self.arrange()
+        picture = Image.new("RGB", self.size, "#efefef")
+        draw, font = ImageDraw.Draw(picture), ImageFont.load_default(13)
+        for key, (left, top, width, _) in self.boxes.items():
+            view = self.views[key]
+            colour = tuple(round(255 * part) for part in view.node.GetLayoutColor())
+            draw.rectangle((left, top, left + width - GAP - 1, top + HEADER), colour)
+            draw.text((left + 6, top + 2), view.node.GetLayoutLabel() or "", "black", font)
+            picture.paste(Image.fromarray(view.pixels()), (left, top + HEADER))
+        return picture
+
+    @vtk.calldata_type(vtk.VTK_OBJECT)
+    def _node_added(self, scene, event, node):
+        if view := _VIEWS.get(node.GetClassName()):
+            self.views[node.GetClassName(), node.GetLayoutName()] = view(node, self._application_logic)
+
+
+def _boxes(element, left, top, width, height):
+    if element.tag == "view":
+        yield (element.get("class"), element.get("singletontag")), (left, top, width, height)
+        return
+    shares = [int(item.get("splitSize", 500)) for item in element]
+    across = element.get("type") == "horizontal"
+    for index, item in enumerate(element):
+        length = width if across else height
+        start, extent = length * sum(shares[:index]) // sum(shares), length * shares[index] // sum(shares)
+        box = (left + start, top, extent, height) if across else (left, top + start, width, extent)
+        yield from _boxes(item[0], *box)
