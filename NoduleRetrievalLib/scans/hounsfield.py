@@ -39,10 +39,9 @@ def check_hounsfield(sample: NDArray[Any]) -> None:
     if not values.size:
         raise ScanError("The scan holds only padding or undefined values. Export the original CT again.")
     air = values[values < _LUNG_BELOW_HU]
-    if np.count_nonzero(air > LOWEST_HU) >= _LEAST_AIR * values.size:
-        return
-    # Shifted data can have padding at exactly -1024, but then its soft tissue lies near +1024.
-    shifted = np.count_nonzero((values > 850) & (values < 1250)) > 0.05 * values.size
+    # In shifted data air lies near 0 and soft tissue near +1024, and only padding, one value, looks like air.
+    near_zero, dense = (np.count_nonzero(np.abs(values - middle) < 250) for middle in (100, 1050))
+    shifted = min(near_zero, dense) > 0.05 * values.size and dense > np.count_nonzero(air > air.min(initial=0))
     if air.size >= _LEAST_AIR * values.size and not shifted:
         return
     low, high = values.min(), values.max()

@@ -49,4 +49,4 @@ class Scan(Protocol):
         """Raise `ScanError` if slices are missing where the mask lies."""
 
     def mask_image(self, voi: Voi, level: NDArray[np.float32]) -> sitk.Image:
-        """Where `level` is at least one half, cropped, on the scan's grid if that is regular."""
+        """Where `level` is at least one half, cropped, on the scan's grid if that is regular, with its volume kept."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import SimpleITK as sitk
 from support.phantoms import CENTRE_LPS, images, sphere
 from support.series import BALL_MM3, EVEN, LAYOUTS, assert_is_the_ball, real_slices, save, slices
 
@@ -56,3 +57,12 @@ def test_a_gap_through_the_nodule_is_refused(tmp_path, missing, renumbered):
         from_mask(scan, images(sphere(7), size_mm=18)[1])
     with pytest.raises(ScanError, match="missing at the nodule"):
         check_seed(scan, CENTRE_LPS)
+
+
+def test_an_image_that_simpleitk_stretched_over_a_gap_has_a_warning(tmp_path):
+    for name, depths in (("whole", EVEN), ("holed", np.delete(EVEN, 3))):
+        folder = save(slices(depths), tmp_path / name)
+        image = sitk.ReadImage(sitk.ImageSeriesReader.GetGDCMSeriesFileNames(str(folder)))
+        sitk.WriteImage(image, folder / "saved.nrrd")
+        for source in (image, folder / "saved.nrrd"):
+            assert ("uneven or missing slices" in str(open_scan(source).info.warnings)) == (name == "holed")

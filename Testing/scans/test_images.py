@@ -172,6 +172,7 @@ def test_only_a_detached_header_may_lead_to_another_file(tmp_path, cube, header,
         (lambda hu: (hu + 1024).astype(np.uint16), "shifted by 1024"),
         (lambda hu: np.where(np.indices(hu.shape)[2] < 9, -2000, hu + 1024), "shifted by 1024"),
         (lambda hu: np.where(np.indices(hu.shape)[2] < 9, -1024, hu + 1024), "shifted by 1024"),
+        (lambda hu: np.where(np.indices(hu.shape)[2] < 9, -976, hu + 1024), "shifted by 1024"),
         (lambda hu: (hu - hu.mean()) / hu.std(), "none is near -1000"),
         (lambda hu: np.full(hu.shape, np.nan), "only padding"),
     ],
@@ -184,6 +185,10 @@ def test_other_units_are_refused(cube, change, cause):
 @pytest.mark.parametrize("hu", [-1024, -1000, -850])
 def test_pure_lung_or_air_is_accepted(hu):
     assert ImageScan(sitk.Image([30] * 3, sitk.sitkInt16) + hu).voi((15, 15, 15), 20).hu.max() == hu
+
+
+def test_a_large_calcified_nodule_is_not_taken_for_shifted_data():
+    assert open_scan(images(sphere(15), hu=1000)[0]).voi(CENTRE_LPS).hu.max() == 1000
 
 
 def test_other_shapes_are_refused(cube):
