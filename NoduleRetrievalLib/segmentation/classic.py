@@ -4,7 +4,7 @@ The core's intensity chooses a branch. Each branch thresholds the VOI in its own
 then cut off pleura and vessels.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,12 +15,12 @@ from scipy import ndimage
 from ..errors import NoNoduleError
 from ..scans.voi import Point, Voi
 from .classic_attachments import Mask, free_surface, without_pleura, without_vessels
-from .learned import central_voxel
 from .nodule import Nodule
 
 LUNG_BELOW_HU = -600.0
-LUNG_PERCENTILE = 50.0
-LUNG_REACH_MM = 11
+ROOM_AIR_HU = -950.0
+CAVITY_BELOW_HU = -500.0
+LUNG_REACH_MM = 16
 SOLID_CORE_HU = -400.0
 SOLID_FRACTION = 0.4
 SOLID_CEILING_HU = -420.0
@@ -32,13 +32,16 @@ LEAST_CONTRAST_HU = 100.0
 LEAST_FREE_SHARE = 0.52
 FARTHEST_CLICK_MM = 3.0
 LEAST_VOXELS = 4
-RECENTRING_PASSES = 2
+RECENTRING_PASSES = 5
+
+IN_AIR = "This may not be a nodule: what surrounds it looks like air, not lung. Check the outline."
 
 
 @dataclass(frozen=True, eq=False)
 class _Branch:
     hu: NDArray[np.float32]
     threshold: float
+    lung: float
     contrast: float
     opening: float
 
@@ -47,19 +50,20 @@ class ClassicSegmenter:
     """Outlines a nodule by thresholding, ray casting and opening. It has nothing trained."""
 
     name = "classic"
-    version = "1"
+    version = "3"
 
     def outline(self, voi: Voi, seed_lps: Point) -> Nodule:
         """Return the nodule at the seed, or raise `NoNoduleError`."""
         click = centre = voi.to_index(seed_lps)
-        branch = _branch(voi, click)
+        filled = replace(voi, hu=_without_cavities(voi.hu))
+        branch = _branch(filled, click)
         mask = _cut(branch, click)
         for _ in range(RECENTRING_PASSES):
-            previous, centre = centre, central_voxel(np.argwhere(mask))
+            previous, centre = centre, np.argwhere(mask).mean(axis=0)
             if np.linalg.norm(centre - previous) < 0.5:
                 break
             try:
-                recentred = _branch(voi, centre)
+                recentred = _branch(filled, centre)
                 moved = _cut(recentred, centre)
             except NoNoduleError:
                 break
@@ -67,7 +71,7 @@ class ClassicSegmenter:
                 break
             branch, mask = recentred, moved
         rim = ndimage.binary_dilation(mask) & ~mask
-        nodule = Nodule(voi, _level(branch, mask, rim), self.name)
+        nodule = Nodule(voi, _level(branch, mask, rim), self.name, (IN_AIR,) if branch.lung < ROOM_AIR_HU else ())
         miss_mm = np.linalg.norm(nodule.voxels_zyx - click, axis=1).min()
         # A patch cut from a flat wall borders lung with half of its surface at most.
         if (voi.hu[rim] < SOLID_CEILING_HU).sum() <= LEAST_FREE_SHARE * rim.sum() or miss_mm > FARTHEST_CLICK_MM:
@@ -81,6 +85,15 @@ def _around(voxels: NDArray[Any], centre_zyx: NDArray[np.float64], reach: int) -
     return voxels[tuple(slice(max(i - reach, 0), i + reach + 1) for i in np.rint(centre_zyx).astype(int))]
 
 
+def _without_cavities(hu: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Air that tissue encloses on all sides becomes tissue."""
+    parts, count = ndimage.label(hu < CAVITY_BELOW_HU)
+    enclosed = np.arange(count + 1) > 0
+    for axis in range(3):
+        enclosed[parts.take((0, -1), axis)] = False
+    return np.where(enclosed[parts], np.float32(0), hu)
+
+
 def _branch(voi: Voi, centre_zyx: NDArray[np.float64]) -> _Branch:
     """Classify the core, and set the threshold between it and the lung around it."""
     core = float(np.percentile(_around(voi.hu, centre_zyx, 1), 75))
@@ -90,8 +103,8 @@ def _branch(voi: Voi, centre_zyx: NDArray[np.float64]) -> _Branch:
         raise NoNoduleError("There is no nodule under the click, only air or clear lung. Click inside the nodule.")
     if core >= SOLID_CORE_HU:
         threshold = min(lung + SOLID_FRACTION * contrast, SOLID_CEILING_HU)
-        return _Branch(voi.hu, threshold, contrast, SOLID_OPENING)
-    return _Branch(_smoothed(voi.hu), lung + NON_SOLID_FRACTION * contrast, contrast, NON_SOLID_OPENING)
+        return _Branch(voi.hu, threshold, lung, contrast, SOLID_OPENING)
+    return _Branch(_smoothed(voi.hu), lung + NON_SOLID_FRACTION * contrast, lung, contrast, NON_SOLID_OPENING)
 
 
 def _lung_hu(voi: Voi, centre_zyx: NDArray[np.float64]) -> float:
@@ -101,7 +114,7 @@ def _lung_hu(voi: Voi, centre_zyx: NDArray[np.float64]) -> float:
             break
     if not lung.size:
         raise _no_lung()
-    return float(np.percentile(lung, LUNG_PERCENTILE))
+    return float(np.median(lung))
 
 
 def _smoothed(hu: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -11,8 +11,11 @@ Mask = NDArray[np.bool_]
 RAY_COUNT = 160
 RAY_STEP_MM = 0.5
 RAY_LENGTH_MM = 26.0
+LEAST_LUNG_MM = 1.5
+"""A ray passes through a shorter stretch of low density: noise, or an air bronchogram."""
 LONG_RAY_RATIO = 2.0
 LONG_RAY_SLACK_MM = 1.0
+NARROW_CONE_SHARE = 0.12
 HULL_MARGIN_MM = 0.6
 REGROWTH_MM = 0.9
 
@@ -34,13 +37,16 @@ def free_surface(hu: NDArray[np.float32], centre_zyx: NDArray[np.float64], thres
     """Where rays from the centre reach lung, leaving out those that run on along a vessel or the pleura."""
     samples = ndimage.map_coordinates(hu, _RAYS + centre_zyx[:, None, None], order=1, cval=np.nan)
     lung, outside = samples < threshold, np.isnan(samples)
+    for _ in range(round(LEAST_LUNG_MM / RAY_STEP_MM)):
+        lung[:, :-1] &= lung[:, 1:] | outside[:, 1:]
     ended = lung.any(axis=1)
     if not ended.any():
         return np.empty((0, 3))
     lengths = _STEPS_MM[(lung | outside).argmax(axis=1)] - RAY_STEP_MM / 2
     usual = np.median(lengths[ended])
-    # A short ray that leaves the box shows a clipped nodule: its mask must reach the edge, to be cut again.
-    clipped = outside.any(axis=1) & (lengths <= usual)
+    # Rays that leave the box early, or in a narrow cone, show a clipped nodule. Its mask must reach the edge.
+    leaving = outside.any(axis=1) & ~ended
+    clipped = leaving & (lengths <= usual * (LONG_RAY_RATIO if leaving.mean() < NARROW_CONE_SHARE else 1))
     kept = clipped | (ended & (lengths <= LONG_RAY_RATIO * usual + LONG_RAY_SLACK_MM))
     return centre_zyx + _DIRECTIONS[kept] * lengths[kept, None]
 
