@@ -4,13 +4,13 @@ import argparse
 from pathlib import Path
 
 from ..choices import BUNDLED_LIBRARY, SEGMENTERS
-from . import evaluate_readers
+from . import evaluate_readers, evaluate_robustness
 from .batch import add_jobs_option, job_count
 from .console import print_table, progress_bar
 
 
 def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
-    """Add the command and its three studies."""
+    """Add the command and its studies."""
     parser = commands.add_parser("evaluate", help="measure retrieval, segmentation or readers' agreement")
     studies = parser.add_subparsers(title="studies", metavar="STUDY", required=True)
     retrieval = _add_study(studies, "retrieval", "Dhara's Tables 1 to 8 and the predicted ratings, out of fold")
@@ -26,6 +26,7 @@ def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") ->
         "--segmenter", action="append", dest="names", choices=SEGMENTERS, help="may be repeated (default: both)"
     )
     evaluate_readers.register(studies)
+    evaluate_robustness.register(studies)
 
 
 def _add_study(

@@ -8,27 +8,31 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from ..choices import BUNDLED_LIBRARY, DESCRIPTORS, DRAWN, SEGMENTERS
+from ..choices import BUNDLED_LIBRARY, DEFAULT_CONFIGURATION, DESCRIPTORS, DRAWN, SEGMENTERS
 from ..cohorts.manifest import Row
-from ..errors import TableError
+from ..errors import LibraryError, TableError
 from ..features.measurements import measure
-from ..files import replacing, write_text
+from ..files import replacing
 from ..library.case import Case
 from ..library.database import FILE_NAME
 from ..library.scaled import scaled_path
+from ..library.semantic import semantic_path
 from ..library.store import Library
-from ..library.writing import CUBE_SIZE_MM, Measured, NewCase, add_cases, create_library
+from ..library.writing import CUBE_SIZE_MM, Measured, NewCase, add_cases, create_library, store_points
 from ..progress import Progress, silent
 from ..ratings.combine import malignant_in
 from ..ratings.prediction import Prediction
 from ..retriever import Retriever
 from .cohort import FOLDS_FILE, Cohort
-from .measuring import Way, measure_all
+from .learning.semantic import cross_fitted_points, fit_semantic
+from .measuring import Measures, Way, measure_all
 from .selection import CANDIDATES, fit_scaled
 from .subjects import Opened, manifest_subjects
-from .systems import System
+from .systems import VOLUME, System, try_system, wanted_by
 
 SOURCES = (*SEGMENTERS, DRAWN)
+SEMANTIC = tuple(name for name in DESCRIPTORS if name not in CANDIDATES)
+RATER = System("learned", "semantic")
 
 Features = Mapping[str, Sequence[Mapping[str, float]]]
 """For each mask source, every case's features."""
@@ -36,37 +40,64 @@ Features = Mapping[str, Sequence[Mapping[str, float]]]
 
 def bundled_keys() -> tuple[str, ...]:
     """The features that the bundled library holds: all that any descriptor, or a user's refit, may choose."""
-    return tuple(dict.fromkeys(key for name in CANDIDATES for key in System(DRAWN, name).keys))
+    return tuple(dict.fromkeys(key for name in DESCRIPTORS for key in System(DRAWN, name).keys))
 
 
 def bundle(manifest: Path, folder: Path, jobs: int = 0, progress: Progress = silent) -> Library:
     """Write the descriptors and the library into a data folder. Nothing there changes until all is computed."""
-    cohort = Cohort(manifest.name, manifest_subjects(manifest))
+    subjects = manifest_subjects(manifest)
+    cohort = Cohort(manifest.name, subjects, {subject.id: (subject.patient, subject.fold) for subject in subjects})
     _check(cohort)
-    measured = measure_all(cohort.subjects, {Way(source): bundled_keys() for source in SOURCES}, jobs, progress)
-    for measures in measured.values():
-        for subject, each in zip(cohort.subjects, measures, strict=True):
-            if not each.stored:
-                raise TableError(f"{subject.id} cannot be measured: {each.failure}")
-    features = {source: [each.stored or {} for each in measured[Way(source)]] for source in SOURCES}
-    malignant = [malignant_in(rank, 1) for rank in cohort.ranks]
+    wanted = wanted_by([RATER], cohort) | {Way(source): list(bundled_keys()) for source in SOURCES}
+    measured = measure_all(subjects, wanted, jobs, progress)
+    features = {source: _stored(cohort, measured[Way(source)]) for source in SOURCES}
+    predictions = _predictions(cohort, measured)
+    malignant = [malignant_in(rank, DEFAULT_CONFIGURATION) for rank in cohort.ranks]
     contents = {
         scaled_path(name, folder): fit_scaled(name, features["classic"], malignant, cohort.patients).to_bytes()
         for name in CANDIDATES
     }
-    target = folder / BUNDLED_LIBRARY
     with tempfile.TemporaryDirectory() as staging:
         library = create_library(staging, bundled=True)
-        add_cases(library, _new_cases(cohort, features, {}, progress))
+        add_cases(library, _new_cases(cohort, features, predictions, progress))
+        for name in SEMANTIC:
+            contents[folder / semantic_path(name).name] = _fit_and_place(name, library, cohort, features)
         with closing(sqlite3.connect(library.path / FILE_NAME)) as connection:
             connection.execute("VACUUM")
-        contents[target / FILE_NAME] = (library.path / FILE_NAME).read_bytes()
+        contents[folder / BUNDLED_LIBRARY / FILE_NAME] = (library.path / FILE_NAME).read_bytes()
+    contents[folder / FOLDS_FILE] = json.dumps(cohort.training_cases, separators=(",", ":")).encode() + b"\n"
     for path, content in contents.items():
         with replacing(path) as partial:
             partial.write_bytes(content)
-    folds = {subject.id: (subject.patient, subject.fold) for subject in cohort.subjects}
-    write_text(folder / FOLDS_FILE, json.dumps(folds, separators=(",", ":")) + "\n")
-    return Library.open(target)
+    return Library.open(folder / BUNDLED_LIBRARY)
+
+
+def _stored(cohort: Cohort, measures: Sequence[Measures]) -> list[dict[str, float]]:
+    for subject, each in zip(cohort.subjects, measures, strict=True):
+        if not each.stored:
+            raise TableError(f"{subject.id} cannot be measured: {each.failure}")
+    return [each.stored or {} for each in measures]
+
+
+def _predictions(cohort: Cohort, measured: Mapping[Way, Sequence[Measures]]) -> dict[int, dict[str, Prediction]]:
+    """Out of fold. A case whose click the fold's network misses is rated from its readers' outline."""
+    answered = {way: [Measures(each.stored, each.stored) for each in measures] for way, measures in measured.items()}
+    return try_system(RATER, cohort, answered).predictions
+
+
+def _fit_and_place(name: str, library: Library, cohort: Cohort, features: Features) -> bytes:
+    """Fit a semantic descriptor, and store each case's point from a regression that never saw its patient."""
+    ratings, learned = [subject.ratings for subject in cohort.subjects], features[RATER.source]
+    volumes = [
+        subject.volume_mm3 or each[VOLUME] for subject, each in zip(cohort.subjects, features[DRAWN], strict=True)
+    ]
+    training = (name, learned, ratings, cohort.patients.tolist(), volumes)
+    descriptor, _ = fit_semantic(*training)
+    rows = [library.row(subject.id) for subject in cohort.subjects]
+    for source in SOURCES:
+        points = descriptor.anchor(cross_fitted_points(*training, features[source]), ratings)
+        store_points(library, Retriever.recipe(source), descriptor.version, rows, points)
+    return descriptor.to_bytes()
 
 
 def _check(cohort: Cohort) -> None:
@@ -77,6 +108,8 @@ def _check(cohort: Cohort) -> None:
                 f"{cohort.name}: {subject.id!r} needs a patient, a fold, ratings and outlines/<id>.nrrd to be bundled. "
                 "For a library of your own, use `library build`."
             )
+    if cause := cohort.why_not_learned():
+        raise LibraryError(cause)
 
 
 def _new_cases(
@@ -96,7 +129,7 @@ def _new_cases(
         yield NewCase(
             *(case, opened.scan.voi(opened.reference.voi.centre_lps, CUBE_SIZE_MM), opened.outlines, sizes),
             features=tuple(Measured(recipes[source], keys, features[source][at]) for source in SOURCES),
-            predictions=predictions.get(at, {}),
+            predictions=predictions[at],
             published=(file.name, hashlib.sha256(file.read_bytes()).hexdigest()),
         )
         progress("Writing the library", at + 1, len(cohort.subjects))

@@ -1,10 +1,11 @@
 """A study's subjects with their folds and classes, and which networks may be tried on them."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +31,8 @@ class Cohort:
 
     name: str
     subjects: Sequence[Subject]
+    training_cases: Mapping[str, tuple[str, int | None]] | None = None
+    """What the networks were trained on, if not what `FOLDS_FILE` lists."""
 
     @cached_property
     def patients(self) -> NDArray[np.str_]:
@@ -85,7 +88,7 @@ class Cohort:
     @cached_property
     def _trained(self) -> dict[str, int]:
         """The training fold of each patient who is recognised by a case's id or by the patient's."""
-        cases: dict[str, tuple[str, int]] = json.loads((BUNDLED_DATA / FOLDS_FILE).read_bytes())
+        cases: Any = self.training_cases or json.loads((BUNDLED_DATA / FOLDS_FILE).read_bytes())
         origin = self.subjects[0].origin
         key = origin.patient_key if isinstance(origin, Library) else str
         by_patient = {key(patient): fold for patient, fold in cases.values()}

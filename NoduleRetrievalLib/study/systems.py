@@ -14,6 +14,7 @@ from ..library.descriptors import load_descriptor
 from ..ratings.prediction import Prediction
 from .cohort import Cohort
 from .intervals import Floats
+from .learning.semantic import feature_keys, fit_semantic
 from .measuring import Measures, Way
 from .ranking import UNLABELLED, Placement, feature_matrix, splits
 from .selection import CANDIDATES, fit_scaled
@@ -63,11 +64,7 @@ class System:
     @property
     def keys(self) -> tuple[str, ...]:
         """The features that the descriptor may choose from."""
-        if self.scaled:
-            return CANDIDATES[self.descriptor]
-        from .learning.semantic import feature_keys
-
-        return feature_keys(self.descriptor)
+        return CANDIDATES[self.descriptor] if self.scaled else feature_keys(self.descriptor)
 
     def way(self, cohort: Cohort, fold: int) -> Way:
         """How both library and queries are measured when that fold is the queries."""
@@ -151,8 +148,6 @@ def _fit(
     elif cohort.unseen:
         descriptor = load_descriptor(system.descriptor)
     else:
-        from .learning.semantic import fit_semantic
-
         volumes = [subject.volume_mm3 or values[VOLUME] for subject, values in zip(subjects, features, strict=True)]
         descriptor, points = fit_semantic(system.descriptor, features, ratings, patients, volumes)
         return descriptor, descriptor.anchor(points, ratings)
