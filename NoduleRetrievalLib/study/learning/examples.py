@@ -65,7 +65,7 @@ def _read_cube(subject: Subject) -> tuple[sitk.Image, np.ndarray]:
     at_1_mm = np.allclose(cube.GetSpacing(), 1, atol=1e-3)
     if not (at_1_mm and np.allclose(*grids, atol=1e-3) and max(cube.GetSize()) <= LARGEST_CUBE_MM):
         raise ScanError(
-            f"To train on {subject.id}, resample its scan and outlines to one 1 mm cube of at most {LARGEST_CUBE_MM} mm."
+            f"To train on {subject.id}, resample its scan and outlines to one 1 mm cube of up to {LARGEST_CUBE_MM} mm."
         )
     share = np.bitwise_count(sitk.GetArrayFromImage(outlines).astype(np.int64)) / subject.readers
     if not 0.5 <= share.max() <= 1:

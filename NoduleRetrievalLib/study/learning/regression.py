@@ -6,7 +6,7 @@ import numpy as np
 
 from ...library.kernel_model import Floats, KernelModel, Scaling, kernel, logarithms
 
-RIDGE = 0.35
+RIDGE = 0.6
 LOG_RANGE = 4
 """A positive feature is taken as its logarithm if its largest value is this many times its median."""
 
