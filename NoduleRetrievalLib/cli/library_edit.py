@@ -107,6 +107,8 @@ def _update(args: argparse.Namespace, retriever: "Retriever", cases: "CaseList")
         print(one_line(f"Columns not stored (--keep COLUMN stores one): {', '.join(cases.left_out)}."))
     if cases.censored:
         print(f"Dates, UIDs, paths or names were taken out of the notes or labels of {cases.censored} cases.")
+    if cases.telling_ids and not args.keep_identifiers:
+        print(f"warning: {cases.telling_ids} ids hold the patient's id, and ids are stored as given.", file=sys.stderr)
     with progress_bar() as progress:
         update = update_library(retriever, cases, args.existing, job_count(args), progress)
     for case_id, warning in update.warnings.items():

@@ -50,6 +50,7 @@ def compute_row(blueprint: Blueprint, options: BatchOptions, stems: dict[str, st
     record = result_record(row.id, result) | {
         "mask_file": f"masks/{stem}.nrrd",
         "picture": f"review/{stem}.png",
+        "warning_count": len(result.warnings),
         "libraries": result.settings["libraries"],
     }
     files = _files(result, row.id, stem, options) | {f"review/{stem}.png": review_png(result.finding)}

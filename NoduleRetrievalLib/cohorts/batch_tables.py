@@ -38,16 +38,18 @@ def write_summary(
 ) -> Tally:
     """Write the tables, the review page and the provenance. `results.csv` comes last, so it marks a finished run."""
     failures: dict[str, str] = {}
-    warned: list[str] = []
-    clean: list[str] = []
+    warnings: dict[str, int] = {}
     mixed = False
     for record in journal.read("record", ids):
         if record["status"] == "failed":
             failures[record["id"]] = record["message"]
         else:
-            (warned if record["warnings"] else clean).append(record["id"])
+            warnings[record["id"]] = record["warning_count"]
             mixed |= record["libraries"] != provenance["libraries"]
-    done = [row_id for row_id in ids if row_id not in failures]
+    done = list(warnings)
+    # A warning that the whole cohort has, such as thick slices, must not bury the rows that have another.
+    warned = sorted(filter(warnings.get, done), key=lambda row_id: -warnings[row_id])
+    clean = [row_id for row_id in done if not warnings[row_id]]
     write_csv(folder / MATCHES, MATCH_COLUMNS, chain.from_iterable(journal.read("matches", done)))
     features = zip(done, journal.read("features", done), strict=True)
     write_csv(folder / FEATURES, ("id", *feature_keys), ([row_id, *values] for row_id, values in features))

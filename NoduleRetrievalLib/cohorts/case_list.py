@@ -23,6 +23,13 @@ class CaseList:
     censored: int
     """The cases from whose notes or labels something was removed."""
 
+    @property
+    def telling_ids(self) -> int:
+        """How many ids hold their patient's id, which the library otherwise hides."""
+        return sum(
+            len(row.patient or "") > 2 and (row.patient or "").casefold() in row.id.casefold() for row in self.rows
+        )
+
 
 def read_case_list(
     manifest: Path, label_table: Path | None = None, columns: Columns | None = None, keep_identifiers: bool = False

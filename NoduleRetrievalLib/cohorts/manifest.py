@@ -110,17 +110,20 @@ def _row(line: Line, folder: Path, marks: set[str]) -> Row:
         row = replace(row, mask=_path(cells, "mask", folder, faults), label=cells.get("mask_label") or None)
     else:
         row = _with_seed(row, cells, marks, faults)
+    faults |= {
+        key: "two columns have this name, and differ. Rename one." for key in line.doubled if key in _OWN_COLUMNS
+    }
     problems = [f"Row {line.number}, column {column}: {text}" for column, text in faults.items()]
     return replace(row, problem=f"Row {line.number}: {line.problem}" if line.problem else " ".join(problems) or None)
 
 
 def _path(cells: Mapping[str, str], column: str, folder: Path, faults: dict[str, str]) -> Path:
     text = cells[column].strip('"')  # As Explorer's "Copy as path" gives it.
-    name = os.path.expanduser(text.replace("\\", "/"))  # noqa: PTH111 (unlike pathlib's, it never raises)
+    name = re.sub(r"^~(?=/)", lambda _: Path.home().as_posix(), text.replace("\\", "/"))
     if not text:
         faults[column] = "it is empty."
     for spelling in (name, normalize("NFC", name), normalize("NFD", name)):  # macOS spells accents its own way.
-        if os.path.exists(folder / spelling):  # noqa: PTH110 (likewise)
+        if os.path.exists(folder / spelling):  # noqa: PTH110 (unlike pathlib's, it never raises)
             return folder / spelling
     faults[column] = f"there is no file or folder {os.path.normpath(folder / name)}."
     return folder / name

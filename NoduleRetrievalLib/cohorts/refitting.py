@@ -36,13 +36,14 @@ class Examples(NamedTuple):
 def labelled_examples(retriever: Retriever, target: Target, jobs: int = 0, progress: Progress = silent) -> Examples:
     """Dhara's features of the cases in the retriever's library, measured first where they are not stored."""
     (library,) = retriever.libraries
-    if not any(target.of(case) for case in library.cases()):
+    cases = library.cases_by_row(sorted(rows_where(library, "1").tolist()))
+    if not any(map(target.of, cases.values())):
         raise LibraryError(
             f"No case of {library.name} has the {target.label} {target.value!r}, so nothing can be fitted."
         )
     source = retriever.segmenter.name
-    measure_features(retriever, library, source, DHARA_FEATURES, jobs, progress)
+    measure_features(retriever, library, source, DHARA_FEATURES, list(cases), jobs, progress)
     with library.reading():
-        cases = library.cases_by_row(sorted(rows_where(library, "1").tolist()))
+        cases = library.cases_by_row(list(cases))  # Less those that another writer has removed.
         features = [case_features(library, retriever.recipe(source), row) for row in cases]
     return Examples(features, [target.of(case) for case in cases.values()], [case.patient for case in cases.values()])

@@ -14,6 +14,7 @@ from .provenance import Blueprint
 from .workers import WorkerDied, run_tasks
 
 _CHECKED_AT_A_TIME = 5000
+_UNPLACED = "row NOT IN (SELECT row FROM points JOIN spaces ON space = spaces.id WHERE recipe = ? AND descriptor = ?)"
 
 
 def measure_missing(
@@ -25,7 +26,8 @@ def measure_missing(
     """
     if not library.writable:
         return 0
-    count = measure_features(retriever, library, source, retriever.descriptor.feature_keys, jobs, progress)
+    rows = rows_where(library, _UNPLACED, retriever.recipe(source).key, retriever.descriptor.version).tolist()
+    count = measure_features(retriever, library, source, retriever.descriptor.feature_keys, rows, jobs, progress)
     retriever.refresh(library, progress, source)
     return count
 
@@ -39,10 +41,16 @@ def remeasure(retriever: Retriever, afresh: bool = False, jobs: int = 0, progres
 
 
 def measure_features(
-    retriever: Retriever, library: Library, source: str, keys: tuple[str, ...], jobs: int, progress: Progress
+    retriever: Retriever,
+    library: Library,
+    source: str,
+    keys: tuple[str, ...],
+    rows: list[int],
+    jobs: int,
+    progress: Progress,
 ) -> int:
-    """Store the given features of every case that lacks one of them; return how many did."""
-    recipe, rows = retriever.recipe(source), sorted(rows_where(library, "1").tolist())
+    """Store the given features of those of the numbered cases that lack one; return how many did."""
+    recipe = retriever.recipe(source)
     missing: list[int] = []
     for start in range(0, len(rows), _CHECKED_AT_A_TIME):
         part = rows[start : start + _CHECKED_AT_A_TIME]

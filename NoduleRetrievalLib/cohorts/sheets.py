@@ -8,7 +8,7 @@ import zipfile
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +32,8 @@ class Line:
     cells: dict[str, str]
     """Trimmed text, by `column_key`."""
     problem: str | None = None
+    doubled: tuple[str, ...] = ()
+    """The headings that stand twice, above different texts. Those are joined by a bar."""
 
 
 def column_key(heading: str) -> str:
@@ -73,7 +75,7 @@ def _lines(path: Path, rows: _Cells) -> Iterator[Line]:
     count = 0
     for number, row in rows:
         texts = [cell.strip() for cell in row]
-        if not any(texts) or [column_key(text) for text in texts[:2]] == keys[:2]:
+        if not any(texts) or all(column_key(text) == key for text, key in zip_longest(texts, keys, fillvalue="")):
             continue
         if (count := count + 1) > MAX_ROWS:
             raise _too_long(path)
@@ -81,10 +83,12 @@ def _lines(path: Path, rows: _Cells) -> Iterator[Line]:
         if any(texts[len(keys) :]):
             problem = "It has more cells than the header. Put quotes around cells that hold the separator."
         cells: dict[str, str] = {}
-        for key, text in zip(keys, texts + [""] * (len(keys) - len(texts)), strict=False):
-            if key and cells.setdefault(key, text) != text:
-                problem = f"Two columns are named {key} and differ. Rename one."
-        yield Line(number, cells, problem)
+        doubled = []
+        for key, text in zip_longest(keys, texts, fillvalue=""):
+            if key and text not in ("", cells.setdefault(key, text)):
+                doubled += [key] if cells[key] else []
+                cells[key] = f"{cells[key]} | {text}" if cells[key] else text
+        yield Line(number, cells, problem, tuple(doubled))
 
 
 def _header_at(rows: Iterable[list[str]], required: Collection[str]) -> int | None:
@@ -130,6 +134,12 @@ def _workbook_cells(path: Path, required: Collection[str]) -> _Cells:
     try:
         with zipfile.ZipFile(path) as archive:
             _check_size(path, sum(member.file_size for member in archive.infolist()))
+            for name in archive.namelist():
+                if (
+                    name.startswith("xl/worksheets/")
+                    and archive.read(name).count(b"</row>") > MAX_ROWS + HEADER_WITHIN_ROWS
+                ):
+                    raise _too_long(path)
         with path.open("rb") as file:
             with warnings.catch_warnings(action="ignore"):  # About styles and extensions that we do not read.
                 workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)

@@ -84,9 +84,11 @@ class _Worker:
         context = multiprocessing.get_context("spawn")
         self.pipe: Any
         self.pipe, far_end = context.Pipe()
-        self.process = context.Process(target=_serve, args=(self.function, far_end), daemon=True)
+        self.process = context.Process(target=_serve, args=(far_end,), daemon=True)
         with far_end, _single_threaded_environment():
             self.process.start()
+        with suppress(OSError):  # Sent apart, so that its slow imports run after `_serve` has set up.
+            self.pipe.send(self.function)
 
     def give(self, task: Any) -> None:
         if self.pipe.closed or not self.process.is_alive():
@@ -126,10 +128,11 @@ def _single_threaded_environment() -> Iterator[None]:
         os.environ.update(before)
 
 
-def _serve(function: Callable[[Any], Any], pipe: Any) -> None:
+def _serve(pipe: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent handles it.
     threading.Thread(target=_die_with_parent, daemon=True).start()
     with suppress(EOFError, ConnectionError):
+        function = pipe.recv()
         while True:
             task = pipe.recv()
             try:

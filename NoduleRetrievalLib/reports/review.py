@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from ..result import Finding
 from .html import write_html
@@ -30,6 +30,7 @@ def review_png(finding: Finding) -> bytes:
     strip = planes[0].resize((len(planes) * PLANE_PX, PLANE_PX))
     for place, plane in enumerate(planes):
         strip.paste(plane, (place * PLANE_PX, 0))
+        ImageDraw.Draw(strip).line((place * PLANE_PX, 0, place * PLANE_PX, PLANE_PX), fill=0)
     buffer = io.BytesIO()
     strip.save(buffer, "PNG", compress_level=3)
     return buffer.getvalue()

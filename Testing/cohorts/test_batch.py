@@ -8,6 +8,7 @@ import re
 import numpy as np
 import pytest
 import SimpleITK as sitk
+from markupsafe import escape
 from support.cohorts import contents, mask_row, names_in, save_ball, save_manifest, seed_row, table
 from support.libraries import ball_library
 from support.phantoms import CENTRE_LPS
@@ -171,14 +172,14 @@ def test_the_review_page_shows_every_outline_and_warnings_first(batch, out, mani
     batch()
     page = (out / "review.html").read_text(encoding="utf-8")
     results = [row for row in table(out / "results.csv") if row["status"] == "ok"]
-    assert results[-1]["warnings"]
-    in_order = sorted(results, key=lambda row: not row["warnings"])
-    assert re.findall(r'src="(.*?)"', page) == [f"review/{row['id']}.png" for row in in_order]
+    shown = re.findall(r'src="review/(.*?).png"', page)
+    assert shown[0] == "mass" and sorted(shown) == sorted(row["id"] for row in results)
+    assert all(str(escape(row["warnings"])) in page for row in results)
     assert page.index("gone.mha") < page.index("<img") and len(names_in(out / "review")) == 5
 
 
-def test_all_features(batch, out, manifest, rows):
-    save_manifest(manifest, rows[3:])
+def test_all_features(batch, out, manifest, lidc_rows):
+    save_manifest(manifest, [lidc_rows["LIDC-IDRI-0001_1"]])
     batch("--all-features")
     (features,) = table(out / "features.csv")
     assert list(features) == ["id", *FEATURES] and all(features.values())

@@ -30,11 +30,12 @@ def test_kills_lose_and_duplicate_nothing(manifest, expected, rows, tmp_path):
         out = tmp_path / f"out{kill}"
         if kill % 2:  # The killed run then has results of other settings to clear away.
             run_batch(manifest, out, Retriever(top=2))
+        before = contents(out)
         reported = kill_at_random(start("batch", manifest, "--out", out, "--jobs", 1), draws, len(rows) + 1)
         if (out / "results.csv").exists():
-            assert contents(out) == expected
+            assert contents(out) in (before, expected)
         summary = run_batch(manifest, out)
-        assert summary.reused >= reported[-1][0] and summary.reused + summary.computed == len(rows)
+        assert summary.reused >= max(reported, default=(0,))[0] and summary.reused + summary.computed == len(rows)
         assert contents(out) == expected
 
 

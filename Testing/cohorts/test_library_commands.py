@@ -86,8 +86,10 @@ def test_bad_labels_are_listed_before_anything_is_made(build, manifest, rows, pa
 
 
 def test_a_build_of_which_nothing_works_leaves_nothing(build, manifest, path):
-    save_manifest(manifest, [seed_row("gone")])
-    assert build()[:2] == (1, "0 added, 0 replaced, 0 unchanged, 1 failed") and not path.exists()
+    save_manifest(manifest, [seed_row("MRN-1_a", patient="MRN-1")])
+    status, last, printed = build()
+    assert (status, last) == (1, "0 added, 0 replaced, 0 unchanged, 1 failed") and not path.exists()
+    assert "1 ids hold the patient's id" in printed
     assert build("--descriptor", "none")[0] == 2 and not path.exists()
 
 

@@ -42,7 +42,7 @@ def test_kills_lose_and_duplicate_nothing(command, library, manifest, rows, tmp_
         # Every other kill is aimed at the moment when the cases move over.
         process = start("library", "add", path, *update, "--jobs", 1)
         early = [next(steps(process)) for _ in range(kill % 2 * (len(rows) - 1))]
-        reported = early + kill_at_random(process, draws, 1 if early else 2 * len(rows))
+        reported = early + kill_at_random(process, draws, *((1, 0.2) if early else (2 * len(rows),)))
         found = state(path)
         assert found in (before, after)
         measured.clear()

@@ -74,6 +74,8 @@ def test_clean_manifest(read, folder):
         'Cohort "A"; 2026,,\n\n' + CLEAN.replace("\n", "\n,,,,\n"),
         CLEAN.replace(HEADER, " ID , Scan ,SEED_L, Seed P ,seed-s \n"),
         CLEAN.replace("\n", ",more,,\n"),
+        ",," + CLEAN.replace("\n", "\n,,"),
+        CLEAN.replace("_s\n", "_s,remark,remark\n").replace("5\n", "5,one,another\n"),
         CLEAN.replace("scans/", "scans\\"),
         CLEAN.replace("é", "e\u0301"),
         CLEAN.replace(",", ";").replace("-1.5", "-1,500").replace(".25", ",25").replace("-1234.5", "-1.234,5"),
@@ -117,7 +119,7 @@ def test_each_row_chooses_its_way_in(read, folder):
         (HEADER.replace(",", ";") + "a;s;1,5;2,5;-1.234", "seed_s: '-1.234' could be a decimal or thousands"),
         (HEADER + 'a,s,1,2,3\n"b,s,1,2,3\nc,s,1,2,3\n', "row 3: the quotes"),
         ("id,scan,seed_l,seed_p,seed_s,seed_r,seed_a\na,s,9,9,9,9,9", "different points"),
-        ("id,scan,mask,Mask\na,s,s,t", "Two columns are named mask"),
+        ("id,scan,mask,Mask\na,s,s,t", "column mask: two columns have this name"),
         (CLEAN.encode("cp1252"), "Save it as CSV UTF-8"),
     ],
 )
@@ -144,7 +146,11 @@ def test_past_a_limit_the_refusal_is_quick(read, folder, monkeypatch):
         file.truncate(sheets.MAX_FILE_MB * 1_000_000 + 1)
     with zipfile.ZipFile(folder / "bomb.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", bytes(2_000_000))
+    with zipfile.ZipFile(folder / "long.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", "<row><c><v>1</v></c></row>" * 300_000)
     start = time.process_time()
+    with pytest.raises(TableError, match="more than 200,000 rows"):
+        read_manifest(folder / "long.xlsx")
     with pytest.raises(TableError, match="more than 100 MB"):
         read_manifest(folder / "huge.csv")
     with pytest.raises(TableError, match="more than 200,000 rows"):

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from itertools import islice
 
 import psutil
 import SimpleITK as sitk
@@ -79,11 +80,11 @@ def workers_of(process):
     return [child for child in psutil.Process(process.pid).children() if "spawn_main" in " ".join(child.cmdline())]
 
 
-def kill_at_random(process, random, step_count):
-    """Kill the process alone, shortly after a random step, and return the steps that it reported."""
+def kill_at_random(process, random, step_count, startup_seconds=1.0):
+    """Kill the process alone, during its start or shortly after a random step, and return its steps."""
     with process:
-        seen = [step for _, step in zip(range(random.randint(1, step_count)), steps(process), strict=False)]
-        time.sleep(random.choice((0.003, 0.02, 0.1)) * random.random())
+        seen = list(islice(steps(process), random.randint(0, step_count)))
+        time.sleep(random.random() * (random.choice((0.003, 0.02, 0.1)) if seen else startup_seconds))
         with suppress(ProcessLookupError):
             process.kill()
         return seen + list(steps(process))  # The pipe ends only once the workers have gone too.
