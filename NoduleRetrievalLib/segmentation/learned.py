@@ -1,5 +1,6 @@
 """The default segmenter: a network's voxel probabilities, cleaned up by SimpleITK."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,10 +10,10 @@ from scipy.special import expit
 
 from ..errors import NoNoduleError
 from ..scans.voi import Point, Voi
-from .network import Network, Window, bundled_network, view_of
+from .network import Network, View, Window, bundled_network, view_of
 from .nodule import Nodule
 
-RECIPE = 2
+RECIPE = 3
 FIRST_WINDOW_MM = 24
 MOST_PASSES = 3
 BOUNDARY_LOGIT = -0.5
@@ -53,8 +54,11 @@ class LearnedSegmenter:
         """Return the nodule at the seed, with a warning if in doubt, or raise `NoNoduleError`."""
         click, shape = voi.to_index(seed_lps), voi.hu.shape
         first = last = self._look(voi, Window.at(click, FIRST_WINDOW_MM, shape), click, mirrored=False)
-        views: list[object] = []
-        while len(views) < MOST_PASSES and (view := view_of(last.voxels_zyx, shape)) not in views:
+        views: list[View] = []
+        while len(views) < MOST_PASSES:
+            view = view_of(last.voxels_zyx, shape)
+            if any(_same(view, earlier) for earlier in views):
+                break
             views.append(view)
             last = self._look(voi, *view, mirrored=True)
         presence = (first.presence + last.presence) / 2
@@ -69,6 +73,12 @@ class LearnedSegmenter:
         level = expit(answer.outline - np.float32(BOUNDARY_LOGIT)) * voi.covered[window.box]
         level = _clicked_component(level, np.subtract(click_zyx, window.corner))
         return _Pass(window, level, np.argwhere(level >= 0.5) + window.corner, answer.presence)
+
+
+def _same(view: View, other: View) -> bool:
+    """Whether another look would add nothing. A large window is slow, and a small move in it changes little."""
+    (window, click), (other_window, other_click) = view, other
+    return view == other or (window.side == other_window.side > FIRST_WINDOW_MM and math.dist(click, other_click) < 2)
 
 
 def _clicked_component(level: NDArray[np.float32], click_zyx: NDArray[np.float64]) -> NDArray[np.float32]:

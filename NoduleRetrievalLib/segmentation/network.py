@@ -49,7 +49,10 @@ class Window:
         return tuple(slice(start, start + self.side) for start in self.corner)
 
 
-def view_of(voxels_zyx: NDArray[np.intp], shape: tuple[int, ...]) -> tuple[Window, tuple[float, ...]]:
+View = tuple[Window, tuple[float, ...]]
+
+
+def view_of(voxels_zyx: NDArray[np.intp], shape: tuple[int, ...]) -> View:
     """The window and the click with which to look at a mask. Nearly equal masks mostly get the same ones."""
     low, high, centroid = voxels_zyx.min(axis=0), voxels_zyx.max(axis=0), voxels_zyx.mean(axis=0)
     side = window_side((high - low).max() + 1)
