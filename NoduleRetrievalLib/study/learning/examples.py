@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import SimpleITK as sitk
 from scipy import ndimage
 
+from ...cohorts.manifest import Row
 from ...errors import MaskError, ScanError, TableError
 from ...library.semantic import LOOKS, looks_of
 from ...ratings.combine import given
@@ -59,11 +61,11 @@ def _read_cube(subject: Subject) -> tuple[sitk.Image, np.ndarray]:
     """The CT, and each voxel's share of the readers."""
     if not (subject.outlines_file and np.isfinite(looks_of(subject.ratings)).all()):
         raise TableError(f"To train on {subject.id}, give it outlines/<id>.nrrd and ratings of {', '.join(LOOKS)}.")
-    cube = sitk.DICOMOrient(read_image(subject.origin.scan, ScanError), "LPS")  # type: ignore[union-attr]
+    cube = sitk.DICOMOrient(read_image(cast(Row, subject.origin).scan, ScanError), "LPS")
     outlines = sitk.DICOMOrient(read_image(subject.outlines_file, MaskError), "LPS")
     grids = [[*image.GetSize(), *image.GetOrigin(), *image.GetSpacing()] for image in (cube, outlines)]
     at_1_mm = np.allclose(cube.GetSpacing(), 1, atol=1e-3)
-    if not (at_1_mm and np.allclose(*grids, atol=1e-3) and max(cube.GetSize()) <= LARGEST_CUBE_MM):
+    if not (at_1_mm and np.allclose(grids[0], grids[1], atol=1e-3) and max(cube.GetSize()) <= LARGEST_CUBE_MM):
         raise ScanError(
             f"To train on {subject.id}, resample its scan and outlines to one 1 mm cube of up to {LARGEST_CUBE_MM} mm."
         )

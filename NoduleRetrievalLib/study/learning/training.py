@@ -65,7 +65,8 @@ def train_network(
 
 
 def _optimisers(network: NoduleNet, recipe: Recipe) -> list[torch.optim.Optimizer]:
-    kernels, others = [], []
+    kernels: list[Tensor] = []
+    others: list[Tensor] = []
     for name, parameter in network.named_parameters():
         hidden = parameter.ndim == 5 and not name.startswith(("stem", "outline"))
         (kernels if hidden else others).append(parameter)
