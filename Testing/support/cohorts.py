@@ -52,7 +52,7 @@ def names_in(folder):
 
 def contents(folder):
     """Every file of a batch but its journal, by relative name."""
-    files = (file for file in folder.rglob("*") if file.is_file() and file.name != "journal.sqlite")
+    files = (file for file in folder.rglob("*") if file.is_file() and not file.name.startswith("journal."))
     return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
 
 
