@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Callable, Mapping
 from functools import partial
 from io import FileIO
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -100,7 +101,7 @@ def _download(url: str, staging: Path, progress: Progress) -> Path:
         with requests.get(url, stream=True, timeout=TIMEOUT_SECONDS) as response, target.open("wb") as file:
             response.raise_for_status()
             stated = int(response.headers.get("Content-Length", 0))
-            for chunk in response.iter_content(1 << 20):
+            for chunk in chain([b""], response.iter_content(1 << 20)):  # The stated size is checked before any read.
                 file.write(chunk)
                 if max(stated, file.tell()) > MAX_ARCHIVE_BYTES:
                     raise OutputError(f"{url} is over the limit of {MAX_ARCHIVE_BYTES:,} bytes. Nothing was installed.")

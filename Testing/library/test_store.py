@@ -40,7 +40,10 @@ def query(libraries, radius=8.4, seed=99, top=5, **options):
 def test_a_case_comes_back_whole(library):
     image, mask = ball(5, seed=5)
     cube = library.cube("r5")
-    assert np.array_equal(sitk.GetArrayFromImage(sitk.Resample(cube, image)), sitk.GetArrayFromImage(image))
+    assert np.array_equal(
+        sitk.GetArrayFromImage(sitk.Resample(cube, image, interpolator=sitk.sitkNearestNeighbor)),
+        sitk.GetArrayFromImage(image),
+    )
     assert library.outlines("r5").consensus.sum() == sitk.GetArrayFromImage(mask).sum() == library.case("r5").volume_mm3
     assert b"patient 5" not in (library.path / "library.sqlite").read_bytes()
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 import SimpleITK as sitk
 from support.libraries import ball
-from support.phantoms import CENTRE_LPS
+from support.phantoms import CENTRE_LPS, images, sphere
 
 from NoduleRetrievalLib import Retriever
 from NoduleRetrievalLib.cli.main import main
@@ -79,11 +79,12 @@ def test_one_bad_point_fails_only_itself(run, scan, tmp_path):
         ("absent.nrrd", (1, 1, 1), "no file"),
         ("broken.nrrd", (1, 1, 1), "broken.nrrd"),
         ("ball.nrrd", (99, 1, 1), "outside the scan"),
-        ("ball.nrrd", (6, 6, 6), "no nodule"),
+        ("lung.nrrd", (20, 20, 20), "no nodule"),
     ],
 )
 def test_a_failure_is_one_line_and_leaves_no_stale_report(run, scan, name, seed, cause):
     scan.with_name("broken.nrrd").write_bytes(scan.read_bytes()[:900])
+    sitk.WriteImage(images(sphere(0))[0], scan.with_name("lung.nrrd"))
     folder = scan.parent / "out"
     assert run("query", scan, "--lps", *CENTRE_LPS, "--out", folder)[0] == 0
     status, out, err = run("query", scan.with_name(name), "--ijk", *seed, "--out", folder)
@@ -157,3 +158,12 @@ def test_a_query_imports_only_what_it_needs(scan):
         "NoduleRetrievalLib.study",
     }
     assert not imported & unwanted
+
+
+def test_an_edited_outline_in_the_output_folder_is_never_lost(run, scan, tmp_path):
+    run("query", scan, "--lps", *CENTRE_LPS, "--out", tmp_path)
+    outline = tmp_path / "slicer" / "nodule.seg.nrrd"
+    assert run("query", scan, "--mask", outline, "--out", tmp_path)[0] == 2
+    outline.write_bytes(b"edited")
+    status, _, err = run("query", scan, "--lps", *CENTRE_LPS, "--out", tmp_path)
+    assert status == 1 and "would be lost" in err and outline.read_bytes() == b"edited"

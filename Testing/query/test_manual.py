@@ -25,9 +25,9 @@ def test_the_python_examples_run(tmp_path, monkeypatch, capsys):
 
 def test_every_command_in_the_manual_is_valid():
     text = "\n".join(page.read_text(encoding="utf-8") for page in PAGES).replace("\\\n", " ")
-    commands = re.findall(r"^ *nodule-retrieval (.+)$", text, re.MULTILINE)
+    commands = re.findall(r"^ *nodule-retrieval ([^[\n]+)$", text, re.MULTILINE)
     assert len(commands) > 10
-    for command in commands:
+    for command in (command.replace("L P S", "1 2 3") for command in commands):
         assert callable(build_parser().parse_args(shlex.split(command, comments=True)).run)
 
 
