@@ -48,7 +48,7 @@ def evaluate_retrieval(
         lambda: summary(groups),
         lambda: rating_section(cohort, list(trials.values())),
         lambda: cohort_section(cohort),
-        lambda: dhara and feature_section(cohort, trials[dhara], measured[dhara.way(cohort, 0)]),
+        lambda: feature_section(cohort, trials[dhara], measured[dhara.way(cohort, 0)]) if dhara else None,
         lambda: precision_section(groups),
         lambda: decision_section(groups),
     )
@@ -65,7 +65,7 @@ def _check(cohort: Cohort) -> None:
             f"{cohort.name} needs both benign and malignant cases. "
             "Label them in a column malignancy (LIDC's grades 1 to 5) or diagnosis (benign or malignant)."
         )
-    if len(set(cohort.patients)) < FOLD_COUNT or len(set(cohort.folds)) < 2:
+    if len(set(cohort.folds)) < 2 or len(set(cohort.patients)) < FOLD_COUNT:
         raise TableError(f"{cohort.name} needs at least {FOLD_COUNT} patients, in more than one fold. Add cases.")
 
 
@@ -88,5 +88,5 @@ def _protocol(cohort: Cohort) -> str:
     return (
         f"{len(cohort.subjects)} nodules of {len(set(cohort.patients))} patients from {cohort.name}, in "
         f"{len(set(cohort.folds))} folds by patient. Each fold's nodules query the other folds, on which alone "
-        f"anything is fitted. {models if cohort.unseen else ''}Parentheses hold 95 % intervals from resampling patients."
+        f"anything is fitted. {models if cohort.unseen else ''}Parentheses hold 95 % intervals, by patient."
     )

@@ -75,7 +75,8 @@ class Opened:
         """The readers' outlines, where they are known one by one."""
         if isinstance(self._origin, Library):
             return self._origin.outlines(self.subject.id)
-        return self.subject.outlines_file and _read_outlines(self.subject.outlines_file, self.subject.readers)
+        file = self.subject.outlines_file
+        return _read_outlines(file, self.subject.readers) if file else None
 
     @cached_property
     def reference(self) -> Nodule:

@@ -115,7 +115,7 @@ def try_system(system: System, cohort: Cohort, measured: Measured) -> Trial:
 
 def baseline(name: str, cohort: Cohort, points: Floats) -> Trial:
     """A system that needs no fitting. A case whose point is NaN is neither answered nor found."""
-    known, points32 = ~np.isnan(points).any(axis=1), points.astype(np.float32)
+    known, points32 = ~np.isnan(points.sum(axis=1)), points.astype(np.float32)
     trial = Trial(name, failures=dict.fromkeys(np.flatnonzero(~known).tolist(), "It could not be measured."))
     for _, train, test in splits(cohort.folds):
         train, test = train[known[train]], test[known[test]]
