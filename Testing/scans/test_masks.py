@@ -120,7 +120,7 @@ def test_lidcs_published_segmentations_have_their_published_volumes(dicom_folder
     for report in map(pydicom.dcmread, dicom_folder.glob("SR_*/*")):
         items = {item.ConceptNameCodeSequence[0].CodeMeaning: item for item in _measurement_group(report)}
         nodule = from_mask(scan, masks[report.SeriesDescription.removesuffix(" evaluations")])
-        # The published figure is that of the reader's polygons, which run half a pixel outside the mask.
+        # The published figure was computed by other software, so it agrees only roughly with a voxel count.
         published = float(items["Volume"].MeasuredValueSequence[0].NumericValue)
         assert nodule.mask.sum() == pytest.approx(published, rel=0.1)
         assert nodule.centre_lps == pytest.approx((56.4, 86.4, -115.8), abs=0.8)
