@@ -85,6 +85,13 @@ class Cohort:
             return f"The bundled network has seen these patients, so fold networks are needed. {error}"
         return None
 
+    def failure_remark(self, causes: Mapping[int, str]) -> list[str]:
+        """A sentence on the failed queries, given by their positions; none if there is none."""
+        if not causes:
+            return []
+        first = f"{self.subjects[min(causes)].id!r}: {causes[min(causes)]}"
+        return [f"Some query failed for {len(causes)} of the nodules; queries.csv gives each cause. The first, {first}"]
+
     @cached_property
     def _trained(self) -> dict[str, int]:
         """The training fold of each patient who is recognised by a case's id or by the patient's."""

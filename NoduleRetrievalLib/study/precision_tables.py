@@ -23,7 +23,7 @@ def summary(groups: Sequence[Sequence[Scores]]) -> Section:
         "Precision of the top five in percent, and Az of the decision index over the top 100",
         ("cases", "configuration", "system", "queries", "P@5", "published P@5", "Az", "published Az"),
         [_quality(scores, labelling) for group in groups for labelling in labellings for scores in group],
-        "Euclidean distance. A failed query has precision 0 and decision index 0.5. `drawn` is the reference outline.",
+        "Euclidean distance. A failed query has precision 0 and decision index 0.5. Drawn masks are the reference.",
         digits=(0, 0, 0, 0, 1, 1, 3, 3),
     )
     likeness = Table(
@@ -49,7 +49,7 @@ def precision_section(groups: Sequence[Sequence[Scores]]) -> Section:
                     theirs = published.PRECISION.get(key[1:])
                     cells += [(*key, top, ours[at], theirs and theirs[at]) for at, top in enumerate(TOPS)]
                     curves[key] = values = [estimate.value if estimate else np.nan for estimate in ours]
-                    if theirs or labelling not in published.CLASS_COUNTS:
+                    if theirs or metric == DEFAULT_METRIC:
                         texts = [
                             f"{value:.1f}" + (f" [{theirs[at]:.1f}]" if theirs else "")
                             for at, value in enumerate(values)

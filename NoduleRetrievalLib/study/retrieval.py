@@ -33,6 +33,9 @@ def evaluate_retrieval(
         progress("Fitting in folds", done, len(systems))
         trials[system] = try_system(system, cohort, measured)
     progress("Fitting in folds", len(systems), len(systems))
+    remarks += cohort.failure_remark(
+        {case: cause for trial in trials.values() for case, cause in trial.failures.items()}
+    )
     volumes = volumes_mm3(cohort, measured)
     baselines = (
         baseline("size alone", cohort, np.log(volumes)[:, None]),

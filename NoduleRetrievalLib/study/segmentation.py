@@ -71,6 +71,8 @@ def evaluate_segmentation(
         for subject, fold in zip(outlined.subjects, outlined.folds.tolist(), strict=True)
     }
     results = _Results(outlined, score_outlines(outlined.subjects, ways, jobs, progress))
+    scored = [(case, scores) for case, outcome in enumerate(results.outcomes) for scores in outcome.scores.values()]
+    remarks += outlined.failure_remark({case: scores["message"] for case, scores in scored if scores.get("message")})
     return [
         Section("Protocol", [], " ".join(remarks)),
         Section("All nodules", [*_overall(results), Figure("Dice", _plots(results), panels=2), _nodules(results)]),

@@ -96,6 +96,7 @@ def test_a_cohort_with_diagnoses_only_uses_the_bundled_models_and_counts_a_failu
     failed, *others = records(sections, "queries")[: len(rows)]
     assert (failed["status"], failed["precision_diagnosis"]) == ("failed", 0)
     assert "outside" in failed["message"]
+    assert failed["message"] in sections[0].text
     assert sum(1 <= (row["predicted_spiculation"] or 0) <= 5 for row in others) >= 8
 
 
