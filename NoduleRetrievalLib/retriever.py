@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import numpy as np
 import SimpleITK as sitk
 from numpy.typing import NDArray
 
 from . import __version__, choices
-from .errors import LibraryError, MaskError, UsageError
+from .errors import LibraryError, MaskError, NoNoduleError, UsageError
 from .features.catalogue import FEATURE_VERSION
 from .features.compute import compute_features
 from .features.measurements import Measurements, measure
@@ -113,8 +113,8 @@ class Retriever:
         if mask is not None:
             nodule = from_mask(opened, _only_mask(mask))
             return self._describe(opened, nodule, nodule.core_lps)
-        nodule = from_seed(opened, seed_lps, self.segmenter)  # type: ignore[arg-type]
-        return self._describe(opened, nodule, as_point(seed_lps))  # type: ignore[arg-type]
+        seed = cast(Point, seed_lps)
+        return self._describe(opened, self._outline(opened, seed), as_point(seed))
 
     def measure_case(self, case_id: str, library: Library | None = None) -> Finding:
         """A library case as a finding. It needs no CT, and a bundled case's predictions are out of fold."""
@@ -177,6 +177,16 @@ class Retriever:
         if missing:
             finding.features.update(compute_features(finding.nodule, missing))
         return Measured(self.recipe(finding.nodule.source), self.feature_keys, finding.features)
+
+    def _outline(self, scan: Scan, seed_lps: Point) -> Nodule:
+        try:
+            return from_seed(scan, seed_lps, self.segmenter)
+        except NoNoduleError:
+            from .segmentation.masses import mass_at
+
+            if mass := mass_at(scan, seed_lps, self.segmenter.name):
+                return mass
+            raise
 
     def _describe(self, scan: Scan, nodule: Nodule, seed_lps: Point) -> Finding:
         measurements, features = measure(nodule), compute_features(nodule, self.feature_keys)

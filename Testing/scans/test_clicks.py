@@ -9,6 +9,7 @@ from NoduleRetrievalLib import Retriever
 from NoduleRetrievalLib.choices import SEGMENTERS
 from NoduleRetrievalLib.errors import NoNoduleError
 from NoduleRetrievalLib.scans.opening import open_scan
+from NoduleRetrievalLib.segmentation.masses import mass_at
 
 NOT_NODULES = {
     "air": (0, -160, -115),
@@ -72,6 +73,18 @@ def test_a_click_in_a_cavity_gives_the_nodule_around_it(retriever):
 def test_a_mass_that_outgrows_the_cube_is_said_to_be_cut_off(retriever):
     finding = retriever.measure(phantom(ellipsoid((24, 13, 13))), CENTRE_LPS)
     assert any("cut off" in warning for warning in finding.warnings)
+
+
+@pytest.mark.parametrize(("radius", "offset"), [(17.5, 0), (25, 0), (25, 22)])
+def test_a_mass_is_never_called_no_nodule(retriever, radius, offset):
+    finding = retriever.measure(phantom(sphere(radius)), np.add(CENTRE_LPS, (offset, 0, 0)))
+    assert any("this is a mass" in warning for warning in finding.warnings)
+    assert any("cut off" in warning for warning in finding.warnings) == (radius > 20)
+    assert radius > 20 or finding.measurements.mean_diameter_mm == pytest.approx(2 * radius, abs=2)
+
+
+def test_a_piece_of_chest_wall_is_no_mass(series):
+    assert mass_at(series, NOT_NODULES["chest wall"], "learned") is None
 
 
 def test_a_nodule_at_the_scans_edge_is_said_to_be_cut_off(retriever):
