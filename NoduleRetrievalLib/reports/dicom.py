@@ -12,7 +12,7 @@ from pydicom.sr.codedict import codes
 
 from .. import __version__
 from ..choices import DRAWN
-from ..errors import OutputError
+from ..errors import ScanError
 from ..files import replacing
 from ..result import Finding, Result
 from ..scans.dicom.scan import DicomScan
@@ -60,7 +60,7 @@ def write_dicom(result: Result, folder: Path, stem: str) -> list[Path]:
                     dataset.SpecificCharacterSet = "ISO_IR 192"
                     dataset.save_as(partial)
         except (ValueError, TypeError, AttributeError, OSError, pydicom.errors.InvalidDicomError) as error:
-            raise OutputError(
+            raise ScanError(
                 "Cannot write DICOM results: the scan's files are gone, or their headers break the standard."
             ) from error
     return paths
@@ -129,7 +129,7 @@ def _on_slices(mask: sitk.Image, scan: DicomScan) -> tuple[hd.Volume, slice]:
 def _source(path: Path) -> pydicom.Dataset:
     dataset = pydicom.dcmread(path, stop_before_pixels=True, force=True)
     if missing := [keyword for keyword in _NEEDED if not dataset.get(keyword)]:
-        raise OutputError(f"Cannot write DICOM results: the scan has no {missing[0]} for them to refer to.")
+        raise ScanError(f"Cannot write DICOM results: the scan has no {missing[0]} for them to refer to.")
     for keyword in _MAY_BE_EMPTY:
         if keyword not in dataset:
             setattr(dataset, keyword, None)

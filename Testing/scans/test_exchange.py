@@ -12,7 +12,9 @@ import SimpleITK as sitk
 from support.phantoms import CENTRE_LPS, images, sphere
 from support.series import BIRTH_DATE, LAYOUTS, NAME, enhanced, save, slices
 
-from NoduleRetrievalLib.errors import OutputError
+from NoduleRetrievalLib.cohorts.batch import run_batch
+from NoduleRetrievalLib.cohorts.batch_rows import BatchOptions
+from NoduleRetrievalLib.errors import ScanError
 from NoduleRetrievalLib.features.measurements import measure
 from NoduleRetrievalLib.reports.dicom import write_dicom
 from NoduleRetrievalLib.reports.slicer_files import write_markups, write_segmentation
@@ -105,7 +107,7 @@ def test_a_mask_on_one_slice(tmp_path):
 
 def test_no_dicom_is_written_without_a_study_to_put_it_in(tmp_path):
     assert write_dicom(result_of(images(sphere(5))[0]), tmp_path / "out", "n") == []
-    with pytest.raises(OutputError, match="no FrameOfReferenceUID"):
+    with pytest.raises(ScanError, match="no FrameOfReferenceUID"):
         write_dicom(result_of(save(slices(FrameOfReferenceUID=None), tmp_path / "scan")), tmp_path / "out", "n")
     assert not (tmp_path / "out").exists()
 
@@ -151,3 +153,12 @@ def test_slicer_files_read_back_here_and_in_slicer(tmp_path):
             storage.SetFileName(str(tmp_path / f"from-slicer{suffix}"))
             assert storage.WriteData(points)
             assert read_points(storage.GetFileName()) == [(name, pytest.approx(finding.seed_lps, abs=1e-3))]
+
+
+def test_a_scan_that_cannot_be_referred_to_fails_only_its_row_of_a_batch(tmp_path):
+    save(slices(FrameOfReferenceUID=None), tmp_path / "bad")
+    save(slices(), tmp_path / "good")
+    rows = [",".join(map(str, (name, name, *CENTRE_LPS))) for name in ("bad", "good")]
+    (tmp_path / "m.csv").write_text("\n".join(["id,scan,seed_l,seed_p,seed_s", *rows]))
+    summary = run_batch(tmp_path / "m.csv", tmp_path / "out", options=BatchOptions(dicom=True))
+    assert summary.computed == 1 and "FrameOfReferenceUID" in summary.tally.failures["bad"]
