@@ -1,19 +1,22 @@
 """Everything that a query writes into its output folder."""
 
+import hashlib
 import json
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..errors import OutputError
-from ..files import write_text
+from ..errors import OutputError, ScanError
+from ..files import replacing, write_text
 from ..result import Result
-from .outlines import outline_paths, write_outlines
+from .outlines import write_outlines
 from .page import write_page
 from .records import json_records
 from .tables import write_csv
 
 PAGE = "report.html"
-RECORDS = "results.json"
+CHECKSUMS = ".checksums.json"
+"""Lists the last query's files. They alone may be replaced, and only while they are unchanged."""
 
 
 def write_folder(
@@ -21,38 +24,66 @@ def write_folder(
 ) -> Path | None:
     """Write the page, the records, the features and each outline, and return the page's path.
 
-    An outcome is a result, or why there is none. The files of an earlier query into the folder are replaced,
+    An outcome is a result, or why there is none. The files of an earlier query into the folder are removed,
     so that they cannot be taken for this one's. If all failed and there was none, nothing is written.
     """
-    results = {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, Result)}
-    failures = {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, str)}
-    if not results and not (folder / RECORDS).is_file():
-        return None
-    _remove_earlier(folder)
-    for name, result in results.items():
-        write_outlines(folder, name, result, slicer_files=True, dicom=dicom)
-    write_features(folder / "features.csv", results)
-    write_text(folder / RECORDS, json.dumps(json_records(outcomes), indent=2) + "\n")
-    write_page(folder / PAGE, results, failures, remark)
+    try:
+        earlier = _earlier(folder)
+        if not earlier and all(isinstance(outcome, str) for outcome in outcomes.values()):
+            return None
+        try:
+            files = _contents(outcomes, dicom, remark)
+        except ScanError:
+            _replace(folder, earlier, {})
+            raise
+        _replace(folder, earlier, files)
+    except OSError as error:
+        raise OutputError(f"Cannot write {error.filename or folder}: {error.strerror or error}.") from error
     return folder / PAGE
 
 
-def _remove_earlier(folder: Path) -> None:
-    """Remove the outlines that the folder's records list, and no other file."""
-    if (folder / "results.csv").exists():
-        raise OutputError(f"{folder} holds the results of a batch. Choose another folder.")
-    if not (folder / RECORDS).exists():
-        return
+def _contents(outcomes: Mapping[str, Result | str], dicom: bool, remark: str) -> dict[str, bytes]:
+    results = {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, Result)}
+    failures = {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, str)}
+    with tempfile.TemporaryDirectory(prefix="nodule-retrieval-") as temporary:
+        folder = Path(temporary)
+        for name, result in results.items():
+            write_outlines(folder, name, result, slicer_files=True, dicom=dicom)
+        write_features(folder / "features.csv", results)
+        write_text(folder / "results.json", json.dumps(json_records(outcomes), indent=2) + "\n")
+        write_page(folder / PAGE, results, failures, remark)
+        return {file.relative_to(folder).as_posix(): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+def _earlier(folder: Path) -> dict[str, str]:
+    """The checksums of the last query's files, by name. No name leads out of the folder."""
     try:
-        names = [record["id"] for record in json.loads((folder / RECORDS).read_bytes())]
-        paths = [path for name in names for path in outline_paths(folder, name) if path.exists()]
-        for path in paths:
-            if path.stat().st_mtime > (folder / RECORDS).stat().st_mtime:
-                raise OutputError(f"{path} was changed after the last query and would be lost. Choose another folder.")
-        for path in paths:
-            path.unlink()
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise OutputError(f"Cannot replace {folder / RECORDS} ({error}). Choose another folder.") from error
+        listed = dict(json.loads((folder / CHECKSUMS).read_bytes()))
+        return {name: listed[name] for name in listed if not Path(name).anchor and ".." not in Path(name).parts}
+    except FileNotFoundError:
+        return {}
+    except (ValueError, TypeError) as error:
+        raise OutputError(f"Cannot replace the files in {folder}: {CHECKSUMS} is damaged. Choose another.") from error
+
+
+def _replace(folder: Path, earlier: Mapping[str, str], files: Mapping[str, bytes]) -> None:
+    """Wherever this is interrupted, the folder has files of one query only, and all of them are listed."""
+    for name in (*earlier, *files):
+        if (folder / name).exists() and _checksum((folder / name).read_bytes()) != earlier.get(name):
+            raise OutputError(
+                f"{folder / name} would be lost: it is not as the last query left it. Choose another folder."
+            )
+    for name in earlier:
+        (folder / name).unlink(missing_ok=True)
+    if earlier or files:
+        write_text(folder / CHECKSUMS, json.dumps({name: _checksum(content) for name, content in files.items()}))
+    for name, content in files.items():
+        with replacing(folder / name) as partial:
+            partial.write_bytes(content)
+
+
+def _checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def write_features(path: Path, results: Mapping[str, Result]) -> None:

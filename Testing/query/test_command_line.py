@@ -7,6 +7,7 @@ import pytest
 import SimpleITK as sitk
 from support.libraries import ball
 from support.phantoms import CENTRE_LPS, images, sphere
+from support.series import save, slices
 
 from NoduleRetrievalLib import Retriever
 from NoduleRetrievalLib.cli.main import main
@@ -167,3 +168,20 @@ def test_an_edited_outline_in_the_output_folder_is_never_lost(run, scan, tmp_pat
     outline.write_bytes(b"edited")
     status, _, err = run("query", scan, "--lps", *CENTRE_LPS, "--out", tmp_path)
     assert status == 1 and "would be lost" in err and outline.read_bytes() == b"edited"
+
+
+@pytest.mark.parametrize("name", ["features.csv", "masks/nodule.nrrd"])
+def test_the_users_own_file_is_never_overwritten(run, scan, tmp_path, name):
+    (tmp_path / "masks").mkdir()
+    (tmp_path / name).write_text("mine")
+    status, _, err = run("query", scan, "--lps", *CENTRE_LPS, "--out", tmp_path)
+    assert status == 1 and "would be lost" in err and (tmp_path / name).read_text() == "mine"
+    assert not (tmp_path / "report.html").exists()
+
+
+def test_a_failed_export_leaves_no_stale_report_and_a_usable_folder(run, scan, tmp_path):
+    series, folder = save(slices(FrameOfReferenceUID=None), tmp_path / "series"), tmp_path / "out"
+    assert run("query", scan, "--lps", *CENTRE_LPS, "--out", folder)[0] == 0
+    assert run("query", series, "--lps", *CENTRE_LPS, "--out", folder, "--dicom")[0] == 1
+    assert not list(folder.rglob("[!.]*.*"))
+    assert run("query", series, "--lps", *CENTRE_LPS, "--out", folder)[0] == 0
