@@ -12,6 +12,8 @@ from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from pathlib import Path
 
+from NoduleRetrievalLib.folders import user_cache
+
 PARTS = {
     "Python": ("python_api", ("queries", "large_scan", "dicom", "reports", "million_cases")),
     "Command line": ("command_line", ("cold_starts", "batches", "libraries", "studies")),
@@ -49,6 +51,7 @@ def main():
     parser.add_argument("--quick", action="store_true", help="small libraries and batches, to check that it runs")
     args = parser.parse_args()
     settings = {"lidc": args.lidc.resolve(), "seed": args.seed, "count": args.cases, "quick": args.quick}
+    settings["networks"] = user_cache() / "networks"
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS"):
         os.environ[variable] = "1"
     print("| Interface | Work | Time | Ratio | Target | Peak MB |\n|---|---|---|---|---|---|")

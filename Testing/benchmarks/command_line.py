@@ -1,6 +1,7 @@
 """Timings of whole commands, start-up included."""
 
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import time
 
 from benchmarks.clock import Row, median_r
 from benchmarks.inputs import DICOM_SEED
+from NoduleRetrievalLib.study.learning.folds import network_path
 
 PEERS_IMPORTS = "import SimpleITK, radiomics.featureextractor, onnxruntime, vtkmodules.vtkFiltersCore"
 
@@ -72,3 +74,15 @@ def libraries(inputs):
     yield Row(f"`library build`, {rows} rows, two jobs", taken, taken / rows / r, "R a row", peak_mb=peak)
     taken, peak = command("library", "remeasure", folder, "--descriptor", "dhara", "--jobs", 2)
     yield Row("`library remeasure` for `dhara`", taken, taken / rows / r, "R a row", peak_mb=peak)
+
+
+def studies(inputs):
+    """With an empty cache, but for the fold networks if `train` has made them."""
+    if inputs.networks.is_dir():
+        shutil.copytree(inputs.networks, network_path(None).parent, ignore=shutil.ignore_patterns("checkpoints"))
+    runs = {"readers": ("--annotations", inputs.lidc / "xml" if inputs.quick else "pylidc")}
+    if not inputs.quick:
+        runs |= dict.fromkeys(("retrieval", "segmentation"), (inputs.lidc / "cases.csv", "--jobs", 2))
+    for study, arguments in runs.items():
+        taken, peak = command("evaluate", study, *arguments, "--out", inputs.scratch / study)
+        yield Row(f"`evaluate {study}`", taken, taken / 60, "minutes", 10, peak_mb=peak)

@@ -40,6 +40,7 @@ class RealCase:
 class Inputs:
     lidc: Path
     scratch: Path
+    networks: Path
     seed: int
     count: int
     quick: bool
