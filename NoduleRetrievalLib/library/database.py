@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ..errors import LibraryError
+from ..folders import BUNDLED_DATA
 from ..ratings.scales import SCALES
 
 FILE_NAME = "library.sqlite"
@@ -63,9 +64,14 @@ def decoding(folder: Path) -> Iterator[None]:
 def transaction(folder: Path, write: bool = False, create: bool = False) -> Iterator[sqlite3.Connection]:
     """One consistent view of the library. What is written is kept only if the block succeeds."""
     file = folder / FILE_NAME
-    if file.is_symlink():
+    try:
+        linked, present = file.is_symlink(), file.is_file()
+    except OSError as error:
+        raise LibraryError(f"Cannot read the library {folder}: {error.strerror}.") from error
+    # Some installers link each of a package's files from their cache.
+    if linked and folder.parent != BUNDLED_DATA:
         raise LibraryError(f"{file} is a link. A library must hold its own file: copy it into the folder.")
-    if not create and not file.is_file():
+    if not (create or present):
         raise LibraryError(f"{folder} is not a library: it has no {FILE_NAME}. Make one with `library build`.")
     # Readers open it for writing too where they may, so that they can roll back a killed writer's journal.
     uri = f"file:{quote(os.fsencode(file.absolute()), safe='')}?mode={'rwc' if create else 'rw'}"

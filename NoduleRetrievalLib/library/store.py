@@ -59,7 +59,7 @@ class Library:
             return path
         if path == BUNDLED_LIBRARY:
             return cls(BUNDLED_DATA / BUNDLED_LIBRARY)
-        folder = Path(path).expanduser()
+        folder = Path(os.path.expanduser(path))  # noqa: PTH111 - Path's raises for a name such as ~copy.
         return cls((folder.parent if folder.name == FILE_NAME and folder.is_file() else folder).resolve())
 
     def __repr__(self) -> str:
@@ -110,7 +110,7 @@ class Library:
 
     def patient_key(self, patient: str) -> str:
         """What is stored in place of a patient's id: a salted hash, except for LIDC's public ids."""
-        patient = patient.strip()
+        patient = str(patient).strip()
         return patient if self.bundled else hashlib.sha256(f"{self._salt}{patient}".encode()).hexdigest()[:20]
 
     def ids(self) -> list[str]:

@@ -133,3 +133,18 @@ def test_damaged_bytes_give_our_error_or_a_result(original, tmp_path_factory, se
         result = Retriever(folder, top=2).query_case("r5")
         write_page(folder / "page.html", {"case": result})
         assert all(np.isfinite(match.distance) for match in result.matches)
+
+
+def test_the_bundled_library_opens_where_the_installer_linked_its_file(tmp_path, monkeypatch):
+    (tmp_path / "lidc").mkdir()
+    (tmp_path / "lidc" / "library.sqlite").symlink_to(Library.open().path / "library.sqlite")
+    with pytest.raises(LibraryError, match="is a link"):
+        Library(tmp_path / "lidc")
+    monkeypatch.setattr("NoduleRetrievalLib.library.database.BUNDLED_DATA", tmp_path)
+    assert len(Library(tmp_path / "lidc")) == 906
+
+
+@pytest.mark.parametrize("path", ["x" * 300, "~no-such-user/library"])
+def test_a_path_that_the_system_refuses_is_a_library_error(path):
+    with pytest.raises(LibraryError):
+        Library.open(path)
