@@ -15,6 +15,7 @@ HIGHEST_HU = 32_000
 _SAMPLES_PER_AXIS = 12
 _LUNG_BELOW_HU = -300
 _LEAST_AIR = 0.01
+_LEAST_SHIFTED = 30
 
 
 def without_padding(values: NDArray[Any]) -> NDArray[np.float32]:
@@ -35,6 +36,12 @@ def sparse_sample(voxels: NDArray[Any]) -> NDArray[Any]:
 def check_hounsfield(sample: NDArray[Any]) -> None:
     """Raise `ScanError` unless the values could come from a CT that shows some lung or air."""
     values = sample.astype(float)
+    # With the intercept applied twice, lung lies near -1870 in many values, as padding does not, and tissue is air.
+    if len(np.unique(values[np.abs(values + 1800) < 300])) > max(_LEAST_SHIFTED, np.count_nonzero(values > -500)):
+        raise ScanError(
+            "The scan is not a lung CT in Hounsfield units: its values seem to be shifted by -1024. "
+            "Add 1024, or use the original CT."
+        )
     values = values[(values >= LOWEST_HU - 200) & (values <= HIGHEST_HU)]
     if not values.size:
         raise ScanError("The scan holds only padding or undefined values. Export the original CT again.")
