@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -22,6 +23,8 @@ def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") ->
     """Add the command."""
     parser = commands.add_parser("query", help="find the cases most like one nodule, or a few on one scan")
     parser.add_argument("scan", nargs="?", metavar="SCAN", help="a DICOM folder, or an NRRD, NIfTI or MetaImage file")
+    # Before Python 3.14, argparse takes a coordinate such as -1e-05 for an option.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
     add = parser.add_mutually_exclusive_group(required=True).add_argument
     add("--lps", nargs=3, type=float, metavar=("L", "P", "S"), help="a point in the nodule, in DICOM's millimetres")
     add("--ras", nargs=3, type=float, metavar=("R", "A", "S"), help="the same, as Slicer shows it")
@@ -59,24 +62,28 @@ def _check_usage(args: argparse.Namespace) -> None:
 
 def _nodules(args: argparse.Namespace, retriever: "Retriever") -> list[tuple[str, Callable[[], "Finding"]]]:
     """Each nodule's name, and how to measure it."""
+    from ..scans.image_scan import ImageScan
     from ..scans.masks import read_masks
     from ..scans.opening import open_scan
-    from ..scans.seeds import ras_to_lps, read_points
+    from ..scans.seeds import ras_to_lps, read_points, seed_at_index
 
     if args.case is not None:
         return [(args.case, partial(retriever.measure_case, args.case))]
     scan = open_scan(args.scan, args.series)
+    if isinstance(scan, ImageScan) and (args.dicom or args.series):
+        print("warning: The scan is not DICOM, so --dicom and --series have no effect.", file=sys.stderr)
     if args.mask is not None:
         return [(m.name, partial(retriever.measure, scan, mask=m.image)) for m in read_masks(args.mask, args.label)]
     if args.points is not None:
         return [(point.name, partial(retriever.measure, scan, point.lps)) for point in read_points(args.points)]
-    seed = args.lps or (ras_to_lps(args.ras) if args.ras else scan.index_to_lps(args.ijk))
+    seed = args.lps or (ras_to_lps(args.ras) if args.ras else seed_at_index(scan, args.ijk))
     return [("nodule", partial(retriever.measure, scan, seed))]
 
 
 def _outcomes(args: argparse.Namespace) -> "dict[str, Result | str]":
     """For each nodule, its result or why there is none."""
     from ..retriever import Retriever
+    from ..scans.names import distinct
 
     filters = search_filters(args)
     outcomes: dict[str, Result | str] = {}
@@ -88,19 +95,14 @@ def _outcomes(args: argparse.Namespace) -> "dict[str, Result | str]":
             if isinstance(error, UsageError):
                 raise
             return {"nodule": str(error)}
-        for name, measure in nodules:
-            unique, number = name, 1
-            while unique.casefold() in map(str.casefold, outcomes):
-                unique = f"{name} ({(number := number + 1)})"
+        for name, (_, measure) in zip(distinct(name for name, _ in nodules), nodules, strict=True):
             try:
                 finding = measure()
-                outcomes[unique] = result = retriever.search(finding, patient=args.patient, filters=filters)
+                outcomes[name] = result = retriever.search(finding, patient=args.patient, filters=filters)
                 if args.contrast:
-                    outcomes[unique] = result.showing(
-                        *retriever.contrast(finding, patient=args.patient, filters=filters)
-                    )
+                    outcomes[name] = result.showing(*retriever.contrast(finding, patient=args.patient, filters=filters))
             except NoduleRetrievalError as error:
-                outcomes[unique] = str(error)
+                outcomes[name] = str(error)
     return outcomes
 
 

@@ -9,11 +9,11 @@ def one_line(label: str) -> str:
 
 
 def distinct(labels: Iterable[str]) -> list[str]:
-    """The labels, with its number in place of a blank one and after a repeated one."""
-    names: dict[str, None] = {}
+    """The labels, with its number in place of a blank one and after a repeated one, in whatever letter case."""
+    names: dict[str, str] = {}
     for number, label in enumerate(labels, 1):
         name = one_line(label) or str(number)
-        while name in names:
+        while name.casefold() in names:
             name = f"{name} ({number})"
-        names[name] = None
-    return list(names)
+        names[name.casefold()] = name
+    return list(names.values())

@@ -5,12 +5,22 @@ import math
 import numpy as np
 
 from ..errors import SeedError
-from .limits import MAX_COORDINATE_MM
+from .limits import MAX_COORDINATE_MM, MAX_SIDE
 from .points import NamedPoint, read_points
 from .scan import Scan
 from .voi import Point, Voi, ras_to_lps
 
-__all__ = ["NamedPoint", "check_seed", "ras_to_lps", "read_points"]
+__all__ = ["NamedPoint", "check_seed", "ras_to_lps", "read_points", "seed_at_index"]
+
+
+def seed_at_index(scan: Scan, index_ijk: Point) -> Point:
+    """The position of a column, row and slice; `SeedError` unless the scan has them."""
+    if all(abs(value) < MAX_SIDE for value in index_ijk) and scan.contains(seed := scan.index_to_lps(index_ijk)):
+        return seed
+    raise SeedError(
+        "The seed at voxel ({:g}, {:g}, {:g}) lies outside the scan. ".format(*index_ijk)
+        + "Give column, row and slice, counted from 0."
+    )
 
 
 def check_seed(scan: Scan, seed_lps: Point) -> None:

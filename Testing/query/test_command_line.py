@@ -10,7 +10,7 @@ from support.phantoms import CENTRE_LPS, images, sphere
 from support.series import save, slices
 
 from NoduleRetrievalLib import Retriever
-from NoduleRetrievalLib.cli.main import main
+from NoduleRetrievalLib.cli.main import build_parser, main
 from NoduleRetrievalLib.cohorts.building import add_finding
 from NoduleRetrievalLib.library.images import HOW_TO_GET_IMAGES
 from NoduleRetrievalLib.reports.records import RESULT_COLUMNS
@@ -185,3 +185,18 @@ def test_a_failed_export_leaves_no_stale_report_and_a_usable_folder(run, scan, t
     assert run("query", series, "--lps", *CENTRE_LPS, "--out", folder, "--dicom")[0] == 1
     assert not list(folder.rglob("[!.]*.*"))
     assert run("query", series, "--lps", *CENTRE_LPS, "--out", folder)[0] == 0
+
+
+@pytest.mark.parametrize("index", [(500, 1, 1), (1, 1, "inf")])
+def test_a_voxel_outside_the_scan_is_named_as_a_voxel(run, scan, index):
+    status, _, err = run("query", scan, "--ijk", *index)
+    assert status == 1 and err.count("\n") == 1 and "voxel ({}, {}, {})".format(*index) in err
+
+
+def test_a_negative_coordinate_may_have_an_exponent():
+    assert build_parser().parse_args(["query", "x", "--lps", "1", "-1e-05", "-2."]).lps == [1, -1e-5, -2]
+
+
+def test_dicom_options_on_an_image_file_are_not_passed_over_in_silence(run, scan, tmp_path):
+    status, _, err = run("query", scan, "--lps", *CENTRE_LPS, "--dicom", "--out", tmp_path / "out")
+    assert status == 0 and "not DICOM" in err
