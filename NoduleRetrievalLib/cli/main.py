@@ -5,21 +5,14 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
-from importlib.util import find_spec
 
 from .. import __version__
 from ..choices import NOTICE
 from ..errors import NoduleRetrievalError, UsageError
+from . import batch, demo, evaluate, library_bundle, library_edit, library_from_lidc, library_info, query, train
 from .console import one_line
 
 INTERRUPTED = 130
-
-
-def _register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]", *modules: str) -> None:
-    for name in modules:
-        if find_spec(f"{__package__}.{name}"):
-            import_module(f".{name}", __package__).register(commands)
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -29,11 +22,14 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    _register(commands, "demo", "query", "batch")
+    for command in (demo, query, batch):
+        command.register(commands)
     library = commands.add_parser("library", help="inspect, install, build and change libraries")
     actions = library.add_subparsers(title="actions", metavar="ACTION", required=True)
-    _register(actions, "library_info", "library_edit", "library_from_lidc", "library_bundle")
-    _register(commands, "evaluate", "train")
+    for action in (library_info, library_edit, library_from_lidc, library_bundle):
+        action.register(actions)
+    for command in (evaluate, train):
+        command.register(commands)
     return parser
 
 
