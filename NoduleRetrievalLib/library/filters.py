@@ -27,9 +27,13 @@ class Filters:
         _check_names("characteristic", (*self.ratings, *self.max_spread), tuple(SCALES))
         _check_names("nodule type", self.nodule_types, NODULE_TYPES)
         _check_names("verdict", () if self.verdict is None else (self.verdict,), tuple(VERDICT_RANKS))
-        for column, (low, high) in self._ranges():
+        for column, bounds in self._ranges():
+            try:
+                low, high = map(float, bounds)
+            except (TypeError, ValueError) as error:
+                raise UsageError(f"The filter on {column} takes a lowest and a highest value.") from error
             if not low <= high:
-                raise UsageError(f"The filter on {column} runs from {low} to {high}; give the lower bound first.")
+                raise UsageError(f"The filter on {column} runs from {low:g} to {high:g}; give the lower bound first.")
 
     def _ranges(self) -> list[tuple[str, tuple[float, float]]]:
         ranges = [(f"{key}_grade", bounds) for key, bounds in self.ratings.items()]

@@ -8,7 +8,7 @@ import SimpleITK as sitk
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from ..errors import MaskError
+from ..errors import MaskError, UsageError
 from .grid import Grid, corners
 from .images import as_volume, image_suffix, read_image
 from .labels import NamedMask, bounding_box, labels_of, separate_nodules
@@ -92,6 +92,8 @@ def _shares(
 def _numbered(source: str | os.PathLike[str] | sitk.Image) -> list[tuple[str, NamedMask]]:
     if isinstance(source, sitk.Image):
         return labels_of(source)
+    if not isinstance(source, str | os.PathLike):
+        raise UsageError(f"A mask is a path or a SimpleITK image, not {type(source).__name__}.")
     path = Path(source)
     if image_suffix(path):
         return labels_of(read_image(path, MaskError))

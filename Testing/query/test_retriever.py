@@ -128,6 +128,10 @@ def test_wrong_settings_are_refused(wrong):
 def test_wrong_queries_are_refused(tmp_path):
     with pytest.raises(UsageError, match="either a seed or a mask"):
         Retriever().query(ball(4)[0])
+    with pytest.raises(UsageError, match="not ndarray"):
+        Retriever().query(ball(4)[0], mask=np.ones((3, 3, 3)))
+    with pytest.raises(UsageError, match="a lowest and a highest"):
+        Filters({"spiculation": 4})
     with pytest.raises(LibraryError, match="no case"):
         Retriever().query_case("' OR 1 --")
     with pytest.raises(LibraryError, match="not a library"):
