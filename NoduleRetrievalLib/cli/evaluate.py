@@ -54,8 +54,8 @@ def _run(args: argparse.Namespace) -> int:
         from ..study.retrieval import evaluate_retrieval as evaluate
     else:
         from ..study.segmentation import evaluate_segmentation as evaluate
-    cohort = read_cohort(args.cases)
     with progress_bar() as progress:
+        cohort = read_cohort(args.cases, job_count(args), progress)
         sections = evaluate(cohort, args.names or (), job_count(args), progress)
     page = args.out and write_report(args.out, f"Evaluation of {args.study}", sections)
     print_tables(sections, print_table)

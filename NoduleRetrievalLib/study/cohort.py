@@ -15,9 +15,11 @@ from ..errors import LibraryError, TableError
 from ..folders import BUNDLED_DATA
 from ..library.database import FILE_NAME
 from ..library.store import Library
+from ..progress import Progress, silent
 from ..ratings.combine import composite_rank, malignant_in
 from .learning.folds import fold_network
 from .ranking import Classes, as_classes, deal_folds
+from .recognising import recognised
 from .subjects import Subject, library_subjects, manifest_subjects
 
 FOLDS_FILE = Path(BUNDLED_LIBRARY, "folds.json")
@@ -94,12 +96,12 @@ class Cohort:
 
     @cached_property
     def _trained(self) -> dict[str, int]:
-        """The training fold of each patient who is recognised by a case's id or by the patient's."""
+        """The training fold of each patient who is recognised by a case, or by LIDC's patient id."""
         cases: Any = self.training_cases or json.loads((BUNDLED_DATA / FOLDS_FILE).read_bytes())
         origin = self.subjects[0].origin
         key = origin.patient_key if isinstance(origin, Library) else str
         by_patient = {key(patient): fold for patient, fold in cases.values()}
-        by_patient |= {subject.patient: cases[subject.id][1] for subject in self.subjects if subject.id in cases}
+        by_patient |= {s.patient: cases[name][1] for s in self.subjects if (name := s.bundled_id or s.id) in cases}
         return {patient: by_patient[patient] for patient in self.patients.tolist() if patient in by_patient}
 
     def _given_folds(self) -> NDArray[np.intp]:
@@ -113,12 +115,12 @@ class Cohort:
         return np.array([first[patient] for patient in self.patients])
 
 
-def read_cohort(source: str | Path) -> Cohort:
+def read_cohort(source: str | Path, jobs: int = 0, progress: Progress = silent) -> Cohort:
     """Read a manifest, a library's folder, or with `lidc` the bundled library."""
     path = Path(source).expanduser()
     if source != BUNDLED_LIBRARY and not path.is_dir() and path.name != FILE_NAME:
-        return Cohort(path.name, manifest_subjects(path))
+        return Cohort(path.name, recognised(manifest_subjects(path), jobs, progress))
     library = Library.open(source)
     if not len(library):
         raise LibraryError(f"The library {library.name} has no cases to evaluate. Add some with `library add`.")
-    return Cohort(library.name, library_subjects(library))
+    return Cohort(library.name, recognised(library_subjects(library), jobs, progress))

@@ -87,7 +87,7 @@ def _possible(systems: list[System], cohort: Cohort) -> tuple[list[System], list
 
 
 def _protocol(cohort: Cohort) -> str:
-    models = "The bundled network and semantic descriptors saw none of these patients and are used as they are. "
+    models = "No case is a bundled one, so the bundled network and semantic descriptors are used as they are. "
     return (
         f"{len(cohort.subjects)} nodules of {len(set(cohort.patients))} patients from {cohort.name}, in "
         f"{len(set(cohort.folds))} folds by patient. Each fold's nodules query the other folds, on which alone "

@@ -53,6 +53,8 @@ class Subject:
     thickness_mm: float | None = None
     clicks: Mapping[str, Point] = field(default_factory=dict)
     """Those of `OTHER_CLICKS` that the manifest has."""
+    bundled_id: str | None = None
+    """The bundled case that it was recognised as."""
 
 
 class Opened:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import SimpleITK as sitk
 
 from NoduleRetrievalLib.cli.main import main
 from NoduleRetrievalLib.errors import TableError
@@ -31,9 +32,19 @@ def records(sections, name):
     return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
 
 
-def strangers(rows):
-    """The same nodules, as if of patients whom no bundled model has seen."""
+def renamed(rows):
     return [row | {"id": f"n{n}", "patient": f"p{n}"} for n, row in enumerate(rows)]
+
+
+def strangers(rows, folder):
+    """The nodules renamed and upside down, which no one can tell from other patients'."""
+    for row in renamed(rows):
+        cube = sitk.ReadImage(row["scan"])
+        flipped = sitk.GetImageFromArray(sitk.GetArrayFromImage(cube)[::-1])
+        flipped.CopyInformation(cube)
+        sitk.WriteImage(flipped, folder / row["scan"].name)
+        height = 2 * cube.GetOrigin()[2] + cube.GetDepth() - 1 - row["seed"][2]
+        yield row | {"scan": folder / row["scan"].name, "seed_s": height}
 
 
 @pytest.fixture(scope="module")
@@ -87,8 +98,13 @@ def test_nothing_is_measured_twice_unless_its_recipe_or_entry_changes(manifest, 
     assert seen[-1][1:] == (2, 2)
 
 
-def test_a_cohort_with_diagnoses_only_uses_the_bundled_models_and_counts_a_failure(write_manifest, clear_rows):
-    rows = [row | {"diagnosis": "malignant" if n % 2 else "benign"} for n, row in enumerate(strangers(clear_rows[::4]))]
+def test_a_cohort_with_diagnoses_only_uses_the_bundled_models_and_counts_a_failure(
+    write_manifest, clear_rows, tmp_path
+):
+    rows = [
+        row | {"diagnosis": "malignant" if n % 2 else "benign"}
+        for n, row in enumerate(strangers(clear_rows[::4], tmp_path))
+    ]
     rows[0]["seed_l"] = "5000"
     cohort = read_cohort(write_manifest("own.csv", rows, without=(*SCALES, "fold", "reader_volume_mm3")))
     sections = evaluate_retrieval(cohort, ["learned+semantic-lite", "drawn+seitz"])
@@ -100,8 +116,8 @@ def test_a_cohort_with_diagnoses_only_uses_the_bundled_models_and_counts_a_failu
     assert sum(1 <= (row["predicted_spiculation"] or 0) <= 5 for row in others) >= 8
 
 
-def test_predicted_ratings_stand_beside_the_best_constant(write_manifest, clear_rows):
-    cohort = read_cohort(write_manifest("rated.csv", strangers(clear_rows[::3])))
+def test_predicted_ratings_stand_beside_the_best_constant(write_manifest, clear_rows, tmp_path):
+    cohort = read_cohort(write_manifest("rated.csv", list(strangers(clear_rows[::3], tmp_path))))
     mean = records(evaluate_retrieval(cohort, ["learned+semantic"]), "rating-error")[-1]
     assert 0.2 < mean["learned+semantic"].value < mean["best constant"].value
 
@@ -127,6 +143,14 @@ def test_a_library_is_evaluated_against_its_stored_outlines(write_manifest, clea
     assert classic["Dice"].value > 0.85
 
 
+def test_renamed_bundled_cases_are_known_by_their_voxels(write_manifest, clear_rows):
+    rows = clear_rows[::7]
+    cohort = read_cohort(write_manifest("renamed.csv", renamed(rows), without=("fold",)))
+    assert [subject.bundled_id for subject in cohort.subjects] == [row["id"] for row in rows]
+    assert cohort.folds.tolist() == [int(row["fold"]) for row in rows]
+    assert "fold networks are needed" in cohort.why_not_learned()
+
+
 def test_fold_networks_are_not_used_on_other_folds(write_manifest, clear_rows):
     moved = [row | {"fold": (int(row["fold"]) + 1) % 5} for row in clear_rows]
     assert "other folds" in read_cohort(write_manifest("moved.csv", moved)).why_not_learned()
@@ -150,7 +174,7 @@ def test_an_unusable_cohort_is_refused_with_its_cause(write_manifest, clear_rows
 
 def test_wrong_usage_and_missing_inputs(write_manifest, clear_rows, manifest, capsys):
     assert main(["evaluate", "retrieval", str(manifest), "--system", "dhara"]) == 2
-    assert main(["evaluate", "segmentation", str(write_manifest("bare.csv", strangers(clear_rows)))]) == 1
+    assert main(["evaluate", "segmentation", str(write_manifest("bare.csv", renamed(clear_rows[:1])))]) == 1
     errors = capsys.readouterr().err
     assert "There is no system 'dhara'" in errors
     assert "no reference outlines" in errors
