@@ -9,11 +9,12 @@ from .library.explaining import explain
 from .library.filters import Filters
 from .library.identity import bundled_case
 from .library.index import Index
-from .library.search import search
+from .library.search import Neighbours, search
 from .library.store import Library
 from .result import Finding, Match, Result
 
 NOTHING_CLOSE = "Nothing in the library is close to this nodule, so the matches say little about it."
+MATCHES_FAR = "None of these matches is close to this nodule, though other cases are. Loosen the filters."
 
 
 def match(
@@ -48,9 +49,28 @@ def match(
         matches.append(Match(len(matches) + 1, float(distance), case, library, alike, differs, same))
     if not matches:
         warnings.append("No case passes the filters." if eligible.any() else "The library has no case to compare with.")
-    elif np.linalg.norm(index.cloud.points[found.positions] - point, axis=1).min() > far_distance:
-        warnings.append(NOTHING_CLOSE)
+    elif _all_far(index, found, point, far_distance):
+        others = index.cloud.distances(point, "euclidean")[found.evidence]
+        warnings.append(MATCHES_FAR if others.min() <= far_distance else NOTHING_CLOSE)
+    warnings += _one_sided(found, "rated", *index.opinions[int(settings["configuration"])])
+    warnings += _one_sided(found, "diagnosed", *index.diagnoses)
     return Result(finding, tuple(matches), found.opinion, found.diagnosis, tuple(warnings), settings)
+
+
+def _all_far(index: Index, found: Neighbours, point: NDArray[np.float32], far_distance: float) -> bool:
+    """Whether there are matches besides the query's own nodule, and none of them is close."""
+    others = found.positions[found.evidence[found.positions]]
+    return len(others) > 0 and np.linalg.norm(index.cloud.points[others] - point, axis=1).min() > far_distance
+
+
+def _one_sided(found: Neighbours, how: str, labelled: NDArray[np.bool_], malignant: NDArray[np.bool_]) -> list[str]:
+    """A warning if a decision index would be the same for any query."""
+    count, ones = (np.count_nonzero(found.evidence & cases) for cases in (labelled, malignant))
+    if not count or 0 < ones < count:
+        return []
+    return [
+        f"All {how} cases that count are {'malignant' if ones else 'benign'}, so their decision index says nothing."
+    ]
 
 
 def _left_out(finding: Finding, library: Library, patient: str | None, warnings: list[str]) -> set[str]:

@@ -99,9 +99,11 @@ class Retriever:
         """Find the cases most like the nodule at a seed, or in a mask. That `patient`'s cases are left out."""
         return self.search(self.measure(scan, seed_lps, mask), patient=patient, filters=filters, top=top)
 
-    def query_case(self, case_id: str, *, filters: Filters | None = None, top: int | None = None) -> Result:
+    def query_case(
+        self, case_id: str, library: Library | None = None, *, filters: Filters | None = None, top: int | None = None
+    ) -> Result:
         """Find the cases of other patients that are most like a library case."""
-        return self.search(self.measure_case(case_id), filters=filters, top=top)
+        return self.search(self.measure_case(case_id, library), filters=filters, top=top)
 
     def measure(
         self, scan: ImageSource | Scan, seed_lps: Sequence[float] | None = None, mask: ImageSource | None = None
@@ -117,8 +119,12 @@ class Retriever:
         return self._describe(opened, self._outline(opened, seed), as_point(seed))
 
     def measure_case(self, case_id: str, library: Library | None = None) -> Finding:
-        """A library case as a finding. It needs no CT, and a bundled case's predictions are out of fold."""
-        library = library or next((known for known in self.libraries if case_id in known), self.libraries[0])
+        """A library case as a finding. It needs no CT, and a bundled case's predictions are out of fold.
+
+        Without `library`, it is the first of the searched libraries, or else the bundled one, that has the id.
+        """
+        library, *others = [library] if library else self._homes(case_id)
+        warnings = (f"Several libraries have this id; the query is the case in {library.name}.",) if others else ()
         with library.reading():
             case, outlines, scan = library.case(case_id), library.outlines(case_id), library.scan(case_id)
             measurements, predictions = library.measurements(case_id), library.predictions(case_id)
@@ -127,7 +133,7 @@ class Retriever:
         if not library.bundled:
             features = compute_features(nodule, self.feature_keys)
             predictions = self._rater.predict(features)
-        return Finding(scan, nodule, case.seed_lps, measurements, features, predictions, (), (library, case))
+        return Finding(scan, nodule, case.seed_lps, measurements, features, predictions, warnings, (library, case))
 
     def search(
         self,
@@ -177,6 +183,11 @@ class Retriever:
         if missing:
             finding.features.update(compute_features(finding.nodule, missing))
         return Measured(self.recipe(finding.nodule.source), self.feature_keys, finding.features)
+
+    def _homes(self, case_id: str) -> list[Library]:
+        """If no library has the case, the first is left to say so."""
+        homes = [library for library in self.libraries if case_id in library]
+        return homes or [Library.open() if case_id in Library.open() else self.libraries[0]]
 
     def _outline(self, scan: Scan, seed_lps: Point) -> Nodule:
         try:
@@ -246,4 +257,4 @@ def _size_warnings(measurements: Measurements, complete: bool) -> Iterator[str]:
     if measurements.mean_diameter_mm > LARGEST_NODULE_MM:
         yield f"At over {LARGEST_NODULE_MM} mm this is a mass, and LIDC outlined nodules only."
     if not complete:
-        yield "The outline is too small for some features, so the matches rest on the others."
+        yield "The outline is too small for some features, or has too little lung around it. The others are used."

@@ -25,6 +25,8 @@ class Neighbours:
     same_nodule: frozenset[int]
     opinion: Decision | None
     diagnosis: Decision | None
+    evidence: NDArray[np.bool_]
+    """The eligible cases, less the query's own nodule."""
 
 
 def search(
@@ -55,6 +57,7 @@ def search(
         frozenset(same),
         decide(*index.opinions[configuration]),
         decide(*index.diagnoses),
+        evidence,
     )
 
 

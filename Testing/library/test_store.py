@@ -14,6 +14,7 @@ from NoduleRetrievalLib.errors import LibraryError, NoduleRetrievalError
 from NoduleRetrievalLib.library.store import Library
 from NoduleRetrievalLib.library.summary import summarise
 from NoduleRetrievalLib.library.writing import remove_cases
+from NoduleRetrievalLib.matching import NOTHING_CLOSE
 from NoduleRetrievalLib.reports.page import write_page
 
 
@@ -148,3 +149,28 @@ def test_the_bundled_library_opens_where_the_installer_linked_its_file(tmp_path,
 def test_a_path_that_the_system_refuses_is_a_library_error(path):
     with pytest.raises(LibraryError):
         Library.open(path)
+
+
+def test_an_id_that_two_libraries_share_names_the_one_that_was_asked_for(library, tmp_path):
+    other = ball_library(tmp_path / "other", radii=(3,))
+    both = Retriever([library, other])
+    assert both.query_case("r3", other).finding.library == other
+    assert any("Several libraries" in warning for warning in both.query_case("r3").warnings)
+
+
+def test_a_bundled_case_can_query_ones_own_library(library):
+    assert Retriever(library).query_case("LIDC-IDRI-0001_1").matches[0].case.diagnosis == "malignant"
+
+
+def test_a_decision_index_from_one_kind_of_case_is_doubted(library):
+    assert not any("says nothing" in warning for warning in Retriever(library).query_case("r8").warnings)
+    remove_cases(library, ["r9", "r10"])
+    result = Retriever(library).query_case("r8")
+    assert result.diagnosis.index == 0 and any("says nothing" in warning for warning in result.warnings)
+
+
+def test_the_same_nodule_does_not_hide_that_nothing_else_is_close(library):
+    remove_cases(library, ["r4", "r5", "r8", "r9"])
+    image, mask = ball(10, seed=10)
+    result = Retriever(library).query(image, mask=mask)
+    assert result.matches[0].same_nodule and NOTHING_CLOSE in result.warnings

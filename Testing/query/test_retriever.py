@@ -6,7 +6,7 @@ from support.phantoms import CENTRE_LPS, directions, images, sphere, spiked
 
 from NoduleRetrievalLib import Filters, Retriever, choices, retriever
 from NoduleRetrievalLib.errors import LibraryError, NoNoduleError, UsageError
-from NoduleRetrievalLib.matching import NOTHING_CLOSE
+from NoduleRetrievalLib.matching import MATCHES_FAR, NOTHING_CLOSE
 from NoduleRetrievalLib.ratings.combine import mean_rating
 
 CASE = "LIDC-IDRI-0001_1"
@@ -101,6 +101,11 @@ def test_an_unheard_of_shape_is_doubted_and_a_real_nodule_is_not(finding):
     image, mask = images(spiked(4, directions(3), height=24, base_radius=2.5, tip_radius=2.5), hu=2500, size_mm=70)
     assert NOTHING_CLOSE in Retriever().query(image, mask=mask).warnings
     assert NOTHING_CLOSE not in Retriever().search(finding).warnings
+
+
+def test_far_matches_are_blamed_on_the_filters_and_not_on_the_library(finding):
+    warnings = Retriever().search(finding, filters=Filters(diameter_mm=(3, 4))).warnings
+    assert MATCHES_FAR in warnings and NOTHING_CLOSE not in warnings
 
 
 def test_a_two_voxel_mask_is_measured_with_a_warning():
