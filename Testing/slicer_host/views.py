@@ -113,6 +113,10 @@ class ThreeDView(View):
         self.interactor.SetInteractorStyle(vtk.vtkInteractorStyle3D())
         self._manage(slicer.vtkMRMLThreeDViewDisplayableManagerFactory, slicer.vtkMRMLThreeDViewInteractorStyle())
 
+    def drag(self, *positions, button="Left"):
+        self.window.Render()  # Picking reads the depth buffer.
+        super().drag(*positions, button=button)
+
     def pixels(self):
         self.renderer.ResetCameraClippingRange()
         return super().pixels()

@@ -59,16 +59,17 @@ class AtlasTab:
             detail = _("{case}, rated {grades}. Example {number} of {count}.").format(
                 case=case.id, grades=richtext.grades(case, key), number=self._position % count + 1, count=count
             )
-        lines = (f"<b>{_title(key, grade)}</b>", escape(GRADE_DESCRIPTIONS[key][grade - 1]), richtext.quiet(detail))
+        lines = (
+            f"<b>{grade}: {SCALES[key].word(grade)}</b>",
+            escape(GRADE_DESCRIPTIONS[key][grade - 1]),
+            richtext.quiet(detail),
+        )
         return f'<td width="{THUMBNAIL_PX}">{thumbnail}</td><td>{"<br>".join(lines)}</td>'
 
 
-def _title(key: str, grade: int) -> str:
-    return f"{grade}: {SCALES[key].word(grade)}"
-
-
 def _column(library: Library, key: str, grade: int, case: Case | None) -> Column:
+    title, word = _("Grade {grade}").format(grade=grade), f"{SCALES[key].title}: {SCALES[key].word(grade)}"
     if case is None:
-        return Column(_title(key, grade), _("No case"))
-    caption = "\n".join([case.id, f"{SCALES[key].title} {richtext.grades(case, key)}", _("1 mm resample")])
-    return Column(_title(key, grade), caption, caseExhibit(library, case.id), CASE_COLOUR)
+        return Column(title, "\n".join([word, _("No case")]))
+    caption = "\n".join([word, case.id, _("1 mm resample")])
+    return Column(title, caption, caseExhibit(library, case.id), CASE_COLOUR)

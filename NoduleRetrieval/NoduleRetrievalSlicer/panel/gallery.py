@@ -70,13 +70,13 @@ class Gallery:
 
 
 def matchTitle(match: Match, contrast: bool = False) -> str:
-    """What a match is called, on its card and over its views."""
+    """What a match is called, on its card and over its views, which a long title would widen."""
     if match.same_nodule:
         return _("Same nodule")
     if not contrast:
         return _("Match {rank}").format(rank=match.rank)
     benign = (match.case.composite_rank or 0) < 3
-    return (_("Benign side {rank}") if benign else _("Malignant side {rank}")).format(rank=match.rank)
+    return (_("Match B{rank}") if benign else _("Match M{rank}")).format(rank=match.rank)
 
 
 def caseCaption(case: Case) -> str:

@@ -27,7 +27,6 @@ class Jobs:
         self._cancelled = False
         self._timer = qt.QTimer()
         self._timer.timeout.connect(self._poll)
-        self._ui.jobLog.hide()
         form.on(self._ui.cancelJobButton.clicked, self._cancel)
 
     @property
@@ -62,7 +61,8 @@ class Jobs:
             self._child = None
 
     def _show(self, task: str, done: int, total: int) -> None:
-        self._ui.jobLabel.setText(_("Stopping…") if self._cancelled and self.running else task)
+        text = _("{task}: {done} of {total}").format(task=task, done=done, total=total) if total else task
+        self._ui.jobLabel.setText(_("Stopping…") if self._cancelled and self.running else text)
         self._ui.jobProgress.setRange(0, _STEPS if total else 0)
         self._ui.jobProgress.setValue(_STEPS * done // max(total, 1))
         self._ui.cancelJobButton.setEnabled(self.running and not self._cancelled)

@@ -46,7 +46,8 @@ def reveal(case: Case, answers: Mapping[str, int], result: Result) -> str:
 
 def _cell(readers: int, chosen: bool) -> str:
     shade = f"rgba(40, 130, 230, {14 + 35 * min(readers, 5)})"
-    return f'<td align="center" style="background-color: {shade}">{"●" * readers}{"★" * chosen}</td>'
+    signs = f'<span style="background-color: transparent">{"●" * readers}{"★" * chosen}</span>'
+    return f'<td align="center" style="background-color: {shade}">{signs}</td>'
 
 
 def _mark(key: str, answer: int | None, case: Case) -> str:

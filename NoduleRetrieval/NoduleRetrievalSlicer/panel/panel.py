@@ -27,9 +27,9 @@ class Panel:
         for name in (
             *("radiomicsBox", "imagesBox", "jobBox", "sourceBox", "noduleList", "problemLabel", "staleBox", "caseBox"),
             *("summaryBox", "optionsBox", "filtersBox", "viewBox", "keepBox", "matchesBox"),
+            *("answerBox", "revealBox", "jobLog"),
         ):
             getattr(self.ui, name).hide()
-        self.ui.noticeLabel.setText(_("For research and teaching, not diagnosis."))
         self._form.on(self.ui.installPackagesButton.clicked, self._install)
         with self._form.working():
             self._start()

@@ -65,7 +65,8 @@ class PracticeTab:
         showText(ui.historyLabel, marking.history(agreement(attempts := read_history()), len(attempts)))
 
     def deactivate(self) -> None:
-        """The case and the answers so far are kept."""
+        """The case and the answers so far are kept. The tallest tab sets the panel's height, so this one folds up."""
+        self._form.ui.revealBox.hide()
 
     def _addQuestions(self) -> None:
         grid = qt.QGridLayout(self._form.ui.answers)

@@ -52,6 +52,7 @@ class ReadTab:
         self._sources.stopPlacing()
         self._watcher.stop()
         self.results.close()
+        self._form.ui.matchesBox.hide()
 
     def forget(self) -> None:
         """Let go of a scene that was closed or replaced."""
@@ -93,7 +94,7 @@ class ReadTab:
 
     def _refreshAndJump(self) -> None:
         self.refresh()
-        record, outcome = self._shown
+        outcome = self._shown[1]
         if outcome and outcome.finding:
             volumes.jumpTo(outcome.finding.seed_lps)
 

@@ -27,7 +27,7 @@ CASE_COLOUR = (140, 190, 255)
 
 
 class Results:
-    """A result that is out of date is greyed in the panel, and its matches are taken out of the views."""
+    """A result that is out of date is taken out of the panel and the views."""
 
     def __init__(
         self,
@@ -46,8 +46,6 @@ class Results:
     def show(self) -> None:
         """Show everything."""
         ui, browsing, result = self._ui, self._browsing, self._browsing.result
-        ui.summaryBox.setVisible(result is not None)
-        ui.matchesBox.setVisible(result is not None)
         ui.caseBox.setVisible(bool(browsing.trail))
         if browsing.trail:
             text = _("These are the cases like {case}, not like your patient's nodule.")
@@ -62,8 +60,8 @@ class Results:
             ui.pageLabel.setText(shown if browsing.inViews else "")
             ui.previousButton.setEnabled(browsing.page > 0)
             ui.nextButton.setEnabled(browsing.hasNextPage)
-        self._showList()
         self.gallery.show(browsing.matches, self._reading.settings.contrast)
+        self._showList()
         self._showViews()
 
     def showState(self) -> None:
@@ -96,8 +94,8 @@ class Results:
         self._stale = bool(current and reading.outOfDate(current))
         showText(ui.problemLabel, known.problem if known and not self._stale else "")
         ui.staleBox.setVisible(self._stale)
-        ui.summaryBox.setEnabled(not self._stale)
-        ui.matchesBox.setVisible(self._browsing.result is not None and not self._stale)
+        for box in (ui.summaryBox, ui.matchesBox):
+            box.setVisible(self._browsing.result is not None and not self._stale)
 
     def _describe(self, record: Record) -> str:
         known = self._reading.known(record)

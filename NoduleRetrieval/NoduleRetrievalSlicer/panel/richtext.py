@@ -9,18 +9,19 @@ from slicer.i18n import tr as _
 from NoduleRetrievalLib import Result
 from NoduleRetrievalLib.library.case import Case
 from NoduleRetrievalLib.ratings.combine import verdict
+from NoduleRetrievalLib.ratings.disagreement import agreement_words
 from NoduleRetrievalLib.ratings.prediction import Prediction
 from NoduleRetrievalLib.ratings.scales import CALCIFICATION_ABSENT, SCALES
 from NoduleRetrievalLib.reports import words
 from NoduleRetrievalLib.result import Match
 
 VERDICT_COLOURS = {"benign": (96, 190, 130), "indeterminate": (175, 180, 190), "malignant": (235, 120, 110)}
-_SHOWN_FIRST = ("spiculation", "lobulation", "margin", "texture", "sphericity", "subtlety")
+_APPEARANCE = ("spiculation", "lobulation", "margin", "texture", "sphericity")
 
 
 def quiet(text: str) -> str:
     """Text in a grey that is legible in the light and the dark style."""
-    return f'<span style="color: #7d838b">{escape(text)}</span>'
+    return f'<span style="color: #737a84">{escape(text)}</span>'
 
 
 def tinted(text: str, colour: tuple[int, int, int]) -> str:
@@ -86,18 +87,23 @@ def card(match: Match, title: str) -> str:
     lines = [
         f"<b>{escape(title)}</b> {tinted(words.case_verdict(case), caseColour(case))}",
         quiet(f"{case.id}{origin} · {case.nodule_type}, {case.diameter_mm:.1f} mm"),
+        *(escape(f"{name}: {value}") for name, value in case.labels.items()),
+        f"<i>{escape(case.notes)}</i>" if case.notes else "",
     ]
     if "malignancy" in case.ratings:
-        agreement = quiet(words.disagreement_words(case, "malignancy"))
+        agreement = quiet(agreement_words("malignancy", case.ratings["malignancy"]))
         lines.append(f"{SCALES['malignancy'].title} <b>{grades(case, 'malignancy')}</b> {agreement}")
+    why = f'<div style="margin-top: 3px"><small>{escape(words.likeness_words(match))}</small></div>'
+    return "<br>".join(filter(None, lines)) + _appearance(case) + why
+
+
+def _appearance(case: Case) -> str:
+    """Each reader's grades, under the characteristics' names."""
     calcified = set(case.ratings.get("calcification", ())) - {None, CALCIFICATION_ABSENT}
-    rated = [key for key in (*_SHOWN_FIRST, *(["calcification"] if calcified else [])) if key in case.ratings]
-    if rated:
-        parts = (f"{SCALES[key].title} <b>{grades(case, key)}</b>".replace(" ", "&nbsp;") for key in rated)
-        lines.append(f"<small>{' · '.join(parts)}</small>")
-    lines += [escape(f"{name}: {value}") for name, value in case.labels.items()]
-    lines += [f"<i>{escape(case.notes)}</i>" * bool(case.notes), escape(words.likeness_words(match))]
-    return "<br>".join(filter(None, lines))
+    keys = [key for key in (*_APPEARANCE, "calcification" if calcified else "subtlety") if key in case.ratings]
+    titles = "".join(f"<td><small>{quiet(SCALES[key].title)}</small></td>" for key in keys)
+    values = "".join(f"<td><small>{grades(case, key)}</small></td>" for key in keys)
+    return table([titles, values], spacing=0, padding=0) if keys else ""
 
 
 def ratingsInWords(case: Case) -> str:

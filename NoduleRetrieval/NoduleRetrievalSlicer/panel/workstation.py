@@ -2,6 +2,7 @@
 
 from typing import Any, Protocol
 
+import qt
 import slicer
 from slicer.util import VTKObservationMixin
 
@@ -34,7 +35,9 @@ class Workstation(VTKObservationMixin):
         super().__init__()
         self._form, self.reading = form, reading
         self._entered = False
-        self._active: Tab | None = None
+        self._later = qt.QTimer()
+        self._later.setSingleShot(True)
+        self._later.timeout.connect(self._activate)
         self.comparison, self.jobs = Comparison(), Jobs(form)
         self.read = ReadTab(form, reading, self.comparison)
         self.practice = PracticeTab(form, reading, self.comparison)
@@ -54,8 +57,7 @@ class Workstation(VTKObservationMixin):
         self._entered = True
         with self._form.working():
             self._downloads.show()
-            if not self._sceneIsChanging():
-                self._activate()
+        self._activate()
 
     def exit(self) -> None:
         """Give the views back."""
@@ -69,24 +71,23 @@ class Workstation(VTKObservationMixin):
         self.jobs.close()
 
     def _activate(self) -> None:
+        """Slicer makes no views while a scene is loading, so then this waits."""
         self._release()
-        if self._entered:
-            self._active = self._tabs[self._form.ui.tabs.currentIndex]
-            self._active.activate()
+        if self._entered and slicer.mrmlScene.IsBatchProcessing():
+            self._later.start(20)
+        elif self._entered:
+            with self._form.working():
+                self._tabs[self._form.ui.tabs.currentIndex].activate()
 
     def _release(self, *unused: Any) -> None:
-        if self._active:
-            self._active.deactivate()
-            self._active = None
+        self._later.stop()
+        for tab in self._tabs:
+            tab.deactivate()
         self.comparison.close()
         forgetExhibits()
-
-    def _sceneIsChanging(self) -> bool:
-        return bool(slicer.mrmlScene.IsClosing() or slicer.mrmlScene.IsImporting())
 
     def _sceneReplaced(self, *unused: Any) -> None:
         self.reading.reload()
         self.read.forget()
         self._form.say("")
-        with self._form.working():
-            self._activate()
+        self._activate()

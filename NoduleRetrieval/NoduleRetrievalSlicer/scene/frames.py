@@ -31,6 +31,13 @@ def toWorld(node: Any) -> Any:
     return transform
 
 
+def fromWorld(node: Any) -> Any:
+    """The opposite transform. Slicer's resampling takes the `GetInverse` of a linear one for the original."""
+    transform = vtkGeneralTransform()
+    slicer.vtkMRMLTransformNode.GetTransformBetweenNodes(None, node.GetParentTransformNode(), transform)
+    return transform
+
+
 def pointsFrom(points: ArrayLike) -> Any:
     """Rows of three numbers as `vtkPoints`."""
     result = vtkPoints()

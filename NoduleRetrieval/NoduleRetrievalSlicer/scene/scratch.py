@@ -11,13 +11,15 @@ class Scratch:
     def __init__(self) -> None:
         self._nodes: list[Any] = []
 
-    def add(self, className: str, name: str = "") -> Any:
-        """A new node in the scene."""
+    def add(self, className: str, display: Any = None) -> Any:
+        """A new node in the scene. It gets its display node first, or Slicer would make it another."""
         node = getattr(slicer, className)()
-        node.SetName(name or "NoduleRetrieval")
+        node.SetName("NoduleRetrieval")
         node.SetHideFromEditors(True)
         node.SetSaveWithScene(False)
         node.SetSelectable(False)
+        if display:
+            node.SetAndObserveDisplayNodeID(display.GetID())
         self._nodes.append(node)
         return slicer.mrmlScene.AddNode(node)
 
@@ -25,9 +27,7 @@ class Scratch:
         """A new node with a display node that shows it in these views, or in all if there are none."""
         display = self.add(displayClassName)
         display.SetViewNodeIDs([view.GetID() for view in views])
-        node = self.add(className)
-        node.SetAndObserveDisplayNodeID(display.GetID())
-        return node
+        return self.add(className, display)
 
     def clear(self) -> None:
         """Remove every node that is still in the scene."""

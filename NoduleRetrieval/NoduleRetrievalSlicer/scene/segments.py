@@ -13,8 +13,20 @@ from slicer.i18n import tr as _
 
 from NoduleRetrievalLib.errors import MaskError
 from NoduleRetrievalLib.scans.grid import corners
+from NoduleRetrievalLib.scans.masks import read_masks
 
-from .frames import Floats, applied, filled, ijkToRasOf, imageFrom, matrixFrom, toWorld, transformed, voxelsOf
+from .frames import (
+    Floats,
+    applied,
+    filled,
+    fromWorld,
+    ijkToRasOf,
+    imageFrom,
+    matrixFrom,
+    toWorld,
+    transformed,
+    voxelsOf,
+)
 
 LABELMAP = "Binary labelmap"
 SAME_PLACE_MM = 1e-3
@@ -59,7 +71,11 @@ def maskOf(node: Any, segmentId: str) -> sitk.Image:
     labelmap = _labelmapFrom(imageFrom(np.pad(voxels, 2), ijkToRas @ _shift((-2, -2, -2))))
     if node.GetParentTransformNode():
         slicer.vtkOrientedImageDataResample.TransformOrientedImage(labelmap, toWorld(node))
-    return imageFrom(*_cropped(labelmap, 1))
+    mask = imageFrom(*_cropped(labelmap, 1))
+    if (parts := len(read_masks(mask))) > 1:
+        text = _("The segment has {count} parts that lie far apart. Split it with Segment Editor's Islands effect.")
+        raise MaskError(text.format(count=parts))
+    return mask
 
 
 def writeMask(node: Any, segmentId: str, mask: sitk.Image) -> None:
@@ -71,7 +87,7 @@ def writeMask(node: Any, segmentId: str, mask: sitk.Image) -> None:
 def _labelmapIn(node: Any, mask: sitk.Image) -> Any:
     labelmap = _labelmapFrom(mask)
     if node.GetParentTransformNode():
-        slicer.vtkOrientedImageDataResample.TransformOrientedImage(labelmap, toWorld(node).GetInverse())
+        slicer.vtkOrientedImageDataResample.TransformOrientedImage(labelmap, fromWorld(node))
     return labelmap
 
 

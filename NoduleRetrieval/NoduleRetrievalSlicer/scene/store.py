@@ -51,7 +51,9 @@ class Store:
         try:
             state = json.loads(text)
             if state["format"] > FORMAT:
-                self.problem = _("A newer NoduleRetrieval saved this scene. Update the extension to see its nodules.")
+                self.problem = _(
+                    "A newer NoduleRetrieval saved this scene. Until you update, its points are searched afresh."
+                )
             else:
                 self.settings, self.records, self.currentKey = _decoded(state)
         except (ValueError, KeyError, TypeError, AttributeError, NoduleRetrievalError):

@@ -18,7 +18,7 @@ from . import layouts
 from .axes import Axes
 from .exhibits import Exhibit
 from .links import CENTRE_RAS
-from .meshes import COLOURS, READER_COLOURS, TISSUE_COLOUR, Part, markedParts, meshFrom
+from .meshes import COLOURS, READER_COLOURS, TISSUE_COLOUR, Part, markedParts, meshFrom, plainPart
 
 Colour = tuple[int, int, int]
 NEUTRAL: Colour = (190, 190, 190)
@@ -47,7 +47,7 @@ class Look:
 class ColumnViews:
     """Its nodes are made once and filled again for each case."""
 
-    def __init__(self, scratch: Scratch, index: int, planes: int) -> None:
+    def __init__(self, scratch: Scratch, palette: Any, index: int, planes: int) -> None:
         scene = slicer.mrmlScene
         names = [layouts.sliceName(index, row) for row in range(planes)]
         self.slices = [scene.GetSingletonNode(name, "vtkMRMLSliceNode") for name in names]
@@ -60,7 +60,7 @@ class ColumnViews:
             display.AutoWindowLevelOff()
             display.SetWindowLevel(WINDOW_HU, LEVEL_HU)
             display.SetAndObserveColorNodeID("vtkMRMLColorTableNodeGrey")
-        self.outline, self.surface = _model(scratch, self.slices), _model(scratch, [self.threeD])
+        self.outline, self.surface = _model(scratch, palette, self.slices), _model(scratch, palette, [self.threeD])
         self.axes = Axes(scratch, self.slices[:1] if planes > 1 else self.slices) if index == 0 else None
         self._view = slicer.app.layoutManager().sliceWidget(names[0]).sliceView()
         self._renderer = self._view.renderWindow().GetRenderers().GetFirstRenderer()
@@ -120,6 +120,7 @@ class ColumnViews:
             with NodeModify(node):
                 node.SetViewGroup(layouts.VIEW_GROUP)
                 node.SetRulerType(node.RulerTypeThin)
+                node.SetRulerColor(node.RulerColorYellow)
                 node.SetPrescribedSliceSpacing(1, 1, 1)
                 node.SetSliceSpacingModeToPrescribed()
         with NodeModify(self.threeD) as view:
@@ -134,21 +135,22 @@ class ColumnViews:
 
 def _outlineParts(exhibit: Exhibit, look: Look) -> list[Part]:
     if look.outlines == "readers" and exhibit.readers:
-        return [(reader, 0, READER_COLOURS[n % len(READER_COLOURS)]) for n, reader in enumerate(exhibit.readers)]
-    return [] if look.outlines == "off" else [(exhibit.surface, 0, exhibit.subject.colour)]
+        return [plainPart(reader, READER_COLOURS[n % len(READER_COLOURS)]) for n, reader in enumerate(exhibit.readers)]
+    return [] if look.outlines == "off" else [plainPart(exhibit.surface, exhibit.subject.colour)]
 
 
 def _surfaceParts(exhibit: Exhibit, look: Look) -> list[Part]:
-    return markedParts(exhibit.surface, exhibit.tipsLps) if look.marks else [(exhibit.surface, 0, TISSUE_COLOUR)]
+    return markedParts(exhibit.surface, exhibit.tipsLps) if look.marks else [plainPart(exhibit.surface, TISSUE_COLOUR)]
 
 
-def _model(scratch: Scratch, views: list[Any]) -> Any:
+def _model(scratch: Scratch, palette: Any, views: list[Any]) -> Any:
     model = scratch.displayed("vtkMRMLModelNode", "vtkMRMLModelDisplayNode", views)
     with NodeModify(model.GetDisplayNode()) as display:
         display.SetVisibility2D(True)
         display.SetSliceIntersectionThickness(2)
         display.SetActiveScalar(COLOURS, vtkDataObject.POINT)
-        display.SetScalarRangeFlag(display.UseDirectMapping)
+        display.SetAndObserveColorNodeID(palette.GetID())
+        display.SetScalarRangeFlag(display.UseColorNodeScalarRange)
         display.SetScalarVisibility(True)
         display.SetAmbient(0.15)
         display.SetSpecular(0.15)
@@ -160,7 +162,7 @@ def _caption() -> Any:
     actor.GetPositionCoordinate().SetCoordinateSystemToNormalizedViewport()
     actor.SetPosition(0.01, 0.99)
     text = actor.GetTextProperty()
-    text.SetFontSize(13)
+    text.SetFontSize(12)
     text.SetVerticalJustificationToTop()
     text.SetBackgroundColor(0, 0, 0)
     text.SetBackgroundOpacity(0.55)

@@ -6,10 +6,11 @@ from ..scene.scratch import Scratch
 from . import layouts
 from .columns import Column, ColumnViews, Look
 from .links import Links
+from .meshes import paletteNode
 from .plot import RniPlot
 
 NARROWEST_FIELD_MM = 30
-WIDEST_FIELD_MM = 48
+WIDEST_FIELD_MM = 44
 """Library cubes are 50 mm across. Only a larger nodule widens the field beyond this."""
 
 
@@ -41,7 +42,8 @@ class Comparison:
         if (centredOn := (exhibits[:1], look.planes)) != self._centredOn:
             self._centredOn = centredOn
             largest = max((exhibit.sizeMm for exhibit in exhibits), default=0)
-            fitting = min(max(2.5 * largest, NARROWEST_FIELD_MM), WIDEST_FIELD_MM)
+            narrowest = NARROWEST_FIELD_MM if len(columns) > 1 else WIDEST_FIELD_MM
+            fitting = min(max(2.5 * largest, narrowest), WIDEST_FIELD_MM)
             links.reset(look.planes, max(fitting, 1.1 * largest))
 
     def close(self) -> None:
@@ -51,7 +53,8 @@ class Comparison:
 
     def _build(self, shape: layouts.Shape) -> Links:
         self._shape = shape
-        self.views = [ColumnViews(self._scratch, index, shape.planes) for index in range(shape.columns)]
+        palette = paletteNode(self._scratch)
+        self.views = [ColumnViews(self._scratch, palette, index, shape.planes) for index in range(shape.columns)]
         self.plot = RniPlot(self._scratch, shape.columns) if shape.withScan else None
         self._links = Links(
             list(zip(*(views.slices for views in self.views), strict=True)),
@@ -62,7 +65,7 @@ class Comparison:
 
     def _empty(self) -> None:
         if self._links:
-            self._links.removeObservers()
+            self._links.close()
         for part in (*self.views, *([self.plot] if self.plot else [])):
             part.close()
         self._scratch.clear()

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+import qt
 from slicer.util import NodeModify, VTKObservationMixin
 from vtkmodules.vtkCommonCore import vtkCommand
 
@@ -29,6 +30,9 @@ class Links(VTKObservationMixin):
         self._rows, self._cameras, self._windows = rows, cameras, windows
         self._sizes = {node: node.GetDimensions() for row in rows for node in row}
         self._fieldMm, self._copying = 50.0, False
+        self._resized = qt.QTimer()
+        self._resized.setSingleShot(True)
+        self._resized.timeout.connect(self._zoomAll)
         for nodes, copy in ((self._sizes, self._copySlice), (cameras, self._copyCamera), (windows, self._copyWindow)):
             for node in nodes:
                 self.addObserver(node, vtkCommand.ModifiedEvent, copy)
@@ -45,7 +49,12 @@ class Links(VTKObservationMixin):
                         node.JumpSliceByCentering(*CENTRE_RAS)
                         self._zoom(node)
             for node in self._cameras:
-                _aim(node, CENTRE_RAS + _EYE, CENTRE_RAS, (0, 0, 1), 0.4 * fieldMm)
+                _aim(node, CENTRE_RAS + _EYE, CENTRE_RAS, (0, 0, 1), fieldMm / 2)
+
+    def close(self) -> None:
+        """Stop linking."""
+        self._resized.stop()
+        self.removeObservers()
 
     @contextmanager
     def _quietly(self) -> Iterator[None]:
@@ -54,6 +63,11 @@ class Links(VTKObservationMixin):
             yield
         finally:
             self._copying = False
+
+    def _zoomAll(self) -> None:
+        with self._quietly():
+            for node in self._sizes:
+                self._zoom(node)
 
     def _zoom(self, node: Any) -> None:
         width, height, _ = self._sizes[node] = node.GetDimensions()
@@ -65,7 +79,8 @@ class Links(VTKObservationMixin):
             return
         with self._quietly():
             if source.GetDimensions() != self._sizes[source]:
-                self._zoom(source)
+                # The node is in the middle of updating its matrices, and would not do so again.
+                self._resized.start(0)
                 return
             self._fieldMm = min(source.GetFieldOfView()[:2])
             for row in self._rows:

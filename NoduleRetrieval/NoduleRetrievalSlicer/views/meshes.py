@@ -6,20 +6,45 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+import slicer
 from numpy.typing import ArrayLike, NDArray
 from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray
 from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkPolyData
 
 from NoduleRetrievalLib.features.surface import Surface, mesh_of
+from NoduleRetrievalLib.reports.pictures import MATCH_COLOUR, QUERY_COLOUR
 
 from ..scene.frames import FLIP, Floats, pointsFrom
+from ..scene.scratch import Scratch
 
 COLOURS = "Colours"
-TISSUE_COLOUR, CONCAVE_COLOUR, TIP_COLOUR = (226, 219, 205), (70, 130, 230), (240, 60, 50)
-READER_COLOURS = ((255, 99, 99), (110, 231, 110), (0, 214, 255), (224, 130, 255))
+TISSUE_COLOUR, CONCAVE_COLOUR, TIP_COLOUR = (226, 219, 205), (96, 146, 226), (240, 60, 50)
+READER_COLOURS = ((255, 99, 99), (110, 231, 110), (90, 160, 255), (224, 130, 255))
+PALETTE = (TISSUE_COLOUR, CONCAVE_COLOUR, TIP_COLOUR, QUERY_COLOUR, MATCH_COLOUR, *READER_COLOURS)
 
 Part = tuple[Surface, ArrayLike, ArrayLike]
-"""A surface, a shift in LPS, and one colour or one for each point."""
+"""A surface, a shift in LPS, and a place in the palette for the whole or for each point."""
+
+
+def paletteNode(scratch: Scratch) -> Any:
+    """The colour table of all these meshes."""
+    with slicer.util.NodeModify(scratch.add("vtkMRMLColorTableNode")) as node:
+        node.SetTypeToUser()
+        node.SetNumberOfColors(len(PALETTE))
+        for index, colour in enumerate(PALETTE):
+            node.SetColor(index, str(index), *np.divide(colour, 255))
+        node.GetLookupTable().SetTableRange(-0.5, len(PALETTE) - 0.5)
+    return node
+
+
+def plainPart(surface: Surface, colour: tuple[int, int, int]) -> Part:
+    """A surface in one of the palette's colours."""
+    return surface, 0, PALETTE.index(colour)
+
+
+def markedParts(surface: Surface, tipsLps: Sequence[ArrayLike]) -> list[Part]:
+    """The surface with its concave regions coloured, and a bead on each tip."""
+    return [(surface, 0, surface.concave), *((_bead(), tip, PALETTE.index(TIP_COLOUR)) for tip in tipsLps)]
 
 
 def meshFrom(parts: Sequence[Part], shiftRas: Floats) -> Any:
@@ -33,16 +58,10 @@ def meshFrom(parts: Sequence[Part], shiftRas: Floats) -> Any:
     cells = vtkCellArray()
     cells.SetData(3, numpy_to_vtkIdTypeArray(triangles.astype(np.int64).ravel(), deep=True))
     mesh.SetPolys(cells)
-    mesh.GetPointData().SetNormals(_array(np.vstack([part[0].normals for part in parts]) * FLIP, np.float32, "Normals"))
-    colours = [np.broadcast_to(colour, surface.points_lps.shape) for surface, _, colour in parts]
-    mesh.GetPointData().SetScalars(_array(np.vstack(colours), np.uint8, COLOURS))
+    mesh.GetPointData().SetNormals(_array(np.vstack([surface.normals for surface, _, _ in parts]) * FLIP, "Normals"))
+    colours = [np.broadcast_to(colour, len(surface.points_lps)) for surface, _, colour in parts]
+    mesh.GetPointData().SetScalars(_array(np.concatenate(colours), COLOURS))
     return mesh
-
-
-def markedParts(surface: Surface, tipsLps: Sequence[ArrayLike]) -> list[Part]:
-    """The surface with its concave regions coloured, and a bead on each tip."""
-    colours = np.where(surface.concave[:, None], CONCAVE_COLOUR, TISSUE_COLOUR)
-    return [(surface, 0, colours), *((_bead(), tip, TIP_COLOUR) for tip in tipsLps)]
 
 
 @cache
@@ -52,7 +71,7 @@ def _bead() -> Surface:
     return replace(ball, points_lps=ball.points_lps / 3.5)
 
 
-def _array(values: NDArray[Any], dtype: type, name: str) -> Any:
-    array = numpy_to_vtk(np.ascontiguousarray(values, dtype=dtype), deep=True)
+def _array(values: NDArray[Any], name: str) -> Any:
+    array = numpy_to_vtk(np.ascontiguousarray(values, dtype=np.float32), deep=True)
     array.SetName(name)
     return array

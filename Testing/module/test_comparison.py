@@ -1,0 +1,127 @@
+"""The comparison layout."""
+
+import numpy as np
+import pytest
+import SimpleITK as sitk
+import slicer
+from module import nodes
+from NoduleRetrievalSlicer.views.links import CENTRE_RAS
+from NoduleRetrievalSlicer.views.meshes import CONCAVE_COLOUR, PALETTE, READER_COLOURS, TIP_COLOUR
+from vtk.util.numpy_support import vtk_to_numpy
+
+from NoduleRetrievalLib.features.boundary import largest_contour, radial_normal_index
+from NoduleRetrievalLib.library.store import Library
+
+
+def mm_per_pixel(node):
+    return np.linalg.norm(slicer.util.arrayFromVTKMatrix(node.GetXYToRAS())[:3, 0])
+
+
+def middle(node):
+    return np.array(node.GetXYToRAS().MultiplyPoint((*np.divide(node.GetDimensions()[:2], 2), 0, 1))[:3])
+
+
+def colours(model):
+    scalars = model.GetMesh().GetPointData().GetScalars()
+    return set() if scalars is None else {PALETTE[int(index)] for index in np.unique(vtk_to_numpy(scalars))}
+
+
+def test_scroll_pan_zoom_window_and_rotation_are_linked_and_spare_the_scan(reader):
+    slices, volume = [column.slices[0] for column in reader.columns], reader.reading.marks.volume
+
+    def red():
+        return reader.red.node.GetSliceOffset(), reader.red.node.GetFieldOfView(), volume.GetDisplayNode().GetWindow()
+
+    before, scale, view = red(), mm_per_pixel(slices[0]), reader.view(slices[2])
+    assert all(np.allclose(middle(node), CENTRE_RAS, atol=0.2) for node in slices)
+
+    view.send("MouseMoveEvent", (100, 100))
+    for _ in range(3):
+        view.send("MouseWheelForwardEvent", (100, 100))
+    view.drag((100, 100), (110, 100), (130, 100), button="Middle")
+    view.drag((100, 100), (100, 90), (100, 60), button="Right")
+    reader.columns[4].volume.GetDisplayNode().SetWindowLevel(400, 40)
+    start = reader.columns[0].camera.GetPosition()
+    reader.view(reader.columns[5].threeD).drag((100, 100), (120, 100), (160, 110))
+
+    assert middle(slices[2])[2] == pytest.approx(3)
+    assert abs(middle(slices[2])[0] - CENTRE_RAS[0]) > 2
+    assert abs(np.log(mm_per_pixel(slices[2]) / scale)) > 0.1
+    assert np.linalg.norm(np.subtract(reader.columns[5].camera.GetPosition(), start)) > 20
+    for column, node in zip(reader.columns, slices, strict=True):
+        assert middle(node) == pytest.approx(middle(slices[2]), abs=0.2)
+        assert mm_per_pixel(node) == pytest.approx(mm_per_pixel(slices[2]), rel=0.01)
+        assert column.volume.GetDisplayNode().GetWindow() == 400
+        assert column.camera.GetPosition() == pytest.approx(reader.columns[5].camera.GetPosition())
+    assert len({column.composites[0].GetBackgroundVolumeID() for column in reader.columns}) == 6
+    assert red() == before
+
+
+def test_each_column_holds_its_cases_ct_about_its_outline(reader):
+    for column, case_id in zip(reader.columns[1:], reader.matches, strict=True):
+        assert np.array_equal(
+            slicer.util.arrayFromVolume(column.volume), sitk.GetArrayFromImage(Library.open().cube(case_id))
+        )
+        bounds = np.reshape(column.outline.GetMesh().GetBounds(), (3, 2))
+        assert (bounds[:, 0] < CENTRE_RAS).all()
+        assert (bounds[:, 1] > CENTRE_RAS).all()
+
+
+def test_planes_outlines_and_marks(reader):
+    reader.unfold("view")
+    reader.pick(reader.ui.planeCombo, "Coronal")
+    assert {column.slices[0].GetOrientation() for column in reader.columns} == {"Coronal"}
+    reader.pick(reader.ui.planeCombo, "All three")
+    reader.app.layoutManager().size = (1000, 1040)
+    reader.wait()
+    assert [node.GetOrientation() for node in reader.columns[3].slices] == ["Axial", "Coronal", "Sagittal"]
+    scales = [mm_per_pixel(node) for column in reader.columns for node in column.slices]
+    assert scales == pytest.approx([scales[0]] * 18, rel=0.01)
+
+    match, query = reader.columns[1], reader.columns[0]
+    reader.pick(reader.ui.outlinesCombo, "Each reader")
+    assert colours(match.outline) == set(READER_COLOURS[: len(reader.result.matches[0].case.ratings["malignancy"])])
+    assert len(colours(query.outline)) == 1
+    reader.pick(reader.ui.outlinesCombo, "Off")
+    assert colours(match.outline) == colours(query.outline) == set()
+
+    assert {TIP_COLOUR, CONCAVE_COLOUR} <= set().union(*(colours(column.surface) for column in reader.columns))
+    reader.press(reader.ui.marksCheck)
+    assert len(colours(query.surface)) == 1
+
+
+def test_the_axes_are_drawn_on_the_scan_and_the_plot_holds_the_rni(reader):
+    measured, plot = reader.result.measurements, reader.station.comparison.plot
+    for axes in (reader.station.read.results.axes, reader.columns[0].axes):
+        assert [line.GetLineLengthWorld() for line in axes.lines] == pytest.approx(
+            [measured.long_axis_mm, measured.short_axis_mm], abs=0.01
+        )
+    ends = slicer.util.arrayFromMarkupsControlPoints(reader.station.read.results.axes.lines[0])
+    assert ends == pytest.approx(np.multiply(measured.long_axis_lps, (-1, -1, 1)))
+
+    assert plot.chart.GetNumberOfPlotSeriesNodes() == 6
+    shown = slicer.util.arrayFromTableColumn(plot.table, plot.series[0].GetYColumnName())
+    assert shown == pytest.approx(
+        100 * radial_normal_index(largest_contour(reader.result.finding.nodule.level)).histogram
+    )
+
+
+def test_leaving_gives_the_layout_back_unless_the_user_chose_another(user, case):
+    layout = slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLLayoutNode")
+    layout.SetViewArrangement(layout.SlicerLayoutConventionalView)
+    user.load(case["scan"])
+    user.click_nodule(case["seed"])
+    comparing = nodes.arrangement()
+    user.app.select_module("Data")
+    assert nodes.arrangement() == layout.SlicerLayoutConventionalView != comparing
+
+    user.app.select_module("NoduleRetrieval")
+    assert nodes.arrangement() == comparing
+    user.unfold("view")
+    user.press(user.ui.compareCheck)
+    assert nodes.arrangement() == layout.SlicerLayoutConventionalView
+    user.press(user.ui.compareCheck)
+    layout.SetViewArrangement(layout.SlicerLayoutOneUpRedSliceView)
+    user.settle()
+    user.app.select_module("Data")
+    assert nodes.arrangement() == layout.SlicerLayoutOneUpRedSliceView

@@ -1,0 +1,171 @@
+"""Saving, opening and closing scenes, and what the module leaves behind."""
+
+import gc
+import json
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+import SimpleITK as sitk
+import slicer
+from module import nodes
+
+KEPT = Path(__file__).parent / "kept"
+
+
+def save_and_reopen(user, path):
+    assert slicer.mrmlScene.WriteToMRB(str(path))
+    slicer.mrmlScene.Clear(0)
+    assert user.app.widget is None or user.nodules() == []
+    assert slicer.mrmlScene.ReadFromMRB(str(path), True)
+    user.settle()
+
+
+def test_a_saved_scene_opens_with_everything_in_place(user, pair, tmp_path):
+    image, seeds = pair
+    volume = user.load(image)
+    user.click_nodule(seeds[0])
+    segment = user.reading.marks.segment(user.reading.current)
+    edited = nodes.voxels(*segment, volume)
+    edited[:22] = False
+    nodes.paint(*segment, volume, edited)
+    user.settle()
+    user.press(user.ui.searchAgainButton)
+    user.unfold("options")
+    user.ui.topSpin.setValue(4)
+    first = user.matches
+    user.click_nodule(seeds[1])
+    second, rows, layout = user.matches, user.nodules(), nodes.arrangement()
+
+    assert slicer.mrmlScene.WriteToMRB(str(tmp_path / "scene.mrb"))
+    user.app.unload_widget()
+    slicer.mrmlScene.Clear(0)
+    assert slicer.mrmlScene.ReadFromMRB(str(tmp_path / "scene.mrb"), True)
+    user.settle()
+
+    assert (user.app.selected_module, nodes.arrangement(), user.matches) == ("NoduleRetrieval", layout, second)
+    assert user.result.finding.nodule.source == "learned"
+    user.select_nodule(0)
+    assert (user.matches, user.nodules(), user.ui.topSpin.value) == (first, rows, 4)
+    user.app.select_module("Data")
+    assert nodes.arrangement() == nodes.FOUR_UP
+    assert len(slicer.util.getNodesByClass("vtkMRMLScalarVolumeNode")) == 1, "no library CT was saved"
+
+
+def test_a_scene_reopens_while_the_panel_is_open(reader, tmp_path):
+    before = reader.matches
+    save_and_reopen(reader, tmp_path / "scene.mrb")
+    assert reader.matches == before
+    assert [column.volume.GetImageData() is not None for column in reader.columns] == [True] * 6
+
+
+def test_a_scene_of_the_first_format_still_opens(newcomer):
+    """The kept scene's volume has no voxels; the chest phantom is put into it."""
+    from NoduleRetrievalSlicer.scene.frames import filled
+    from vtk import vtkImageData
+
+    from NoduleRetrievalLib.scans.chest_phantom import chest_phantom
+
+    newcomer.app.select_module("Data")
+    slicer.mrmlScene.SetURL(str(KEPT / "scene-1" / "scene.mrml"))
+    assert slicer.mrmlScene.Connect()
+    volume = slicer.util.getNode("Phantom")
+    volume.SetAndObserveImageData(filled(vtkImageData(), chest_phantom()))
+    saved = nodes.voxels(*newcomer.reading.marks.segment(newcomer.reading.current), volume)
+    newcomer.app.select_module("NoduleRetrieval")
+
+    assert newcomer.nodules()[0].startswith("Nodule 1: ")
+    assert (len(newcomer.matches), newcomer.ui.metricCombo.currentText) == (3, "manhattan")
+    assert newcomer.ui.filtersFold.text == "Filters (on)"
+    assert np.array_equal(nodes.voxels(*newcomer.reading.marks.segment(newcomer.reading.current), volume), saved)
+    assert newcomer.result.measurements.volume_mm3 == pytest.approx(
+        saved.sum() * np.prod(volume.GetSpacing()), rel=0.01
+    )
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [(lambda text: json.dumps(json.loads(text) | {"format": 2}), "newer"), (lambda text: text[:40], "damaged")],
+)
+def test_an_unreadable_state_is_explained_and_nothing_is_lost(reader, tmp_path, spoil, cause):
+    parameters = reader.app.widget.logic.getParameterNode()
+    parameters.SetParameter("State", stored := spoil(parameters.GetParameter("State")))
+    save_and_reopen(reader, tmp_path / "scene.mrb")
+    assert cause in reader.ui.errorLabel.text
+    assert reader.app.widget.logic.getParameterNode().GetParameter("State") == stored
+    assert slicer.util.getNode("Nodule outlines").GetSegmentation().GetNumberOfSegments() >= 1
+
+
+def test_closing_the_scene_leaves_no_nodes(user, case):
+    slicer.mrmlScene.Clear(0)
+    empty = nodes.content()
+    user.load(case["scan"])
+    user.click_nodule(case["seed"])
+    old = [slicer.util.getNode(name) for name in ("CT", "Nodule points", "Nodule outlines")]
+    slicer.mrmlScene.Clear(0)
+    user.settle()
+    assert (nodes.content(), nodes.arrangement(), user.matches) == (empty, nodes.FOUR_UP, [])
+    assert nodes.python_observers(*old) == 0
+
+
+def test_changing_the_volume_keeps_only_the_users_work(reader, lidc_rows):
+    first, matches = reader.reading.marks.volume, reader.matches
+    reader.load(lidc_rows["LIDC-IDRI-0044_1"]["scan"], "Other")
+    assert (reader.ui.volumeCombo.currentText, reader.nodules(), nodes.arrangement()) == ("Other", [], nodes.FOUR_UP)
+    assert nodes.python_observers(first) == 0
+    assert all(
+        slicer.mrmlScene.GetNodeByID(n).GetName() != "NoduleRetrieval" or "Scripted" in n for n in nodes.content()
+    )
+    assert not slicer.util.getNode("Nodule outlines").GetDisplayVisibility()
+
+    reader.pick(reader.ui.volumeCombo, "CT")
+    assert reader.matches == matches
+    slicer.mrmlScene.RemoveNode(first)
+    reader.settle()
+    assert (reader.nodules(), reader.reading.store.records) == ([], [])
+
+
+def test_reloading_leaves_no_nodes_or_observers(closed, case):
+    volume = closed.load(case["scan"])
+    scene, red = slicer.mrmlScene, closed.red.logic.GetSliceCompositeNode()
+    watched = [scene, volume, red, closed.app.applicationLogic().GetInteractionNode()]
+    observers = nodes.python_observers(*watched)
+    closed.app.select_module("NoduleRetrieval")
+    matches = closed.click_nodule(case["seed"]) and closed.matches
+    views = [part for column in closed.columns for part in (column.slices[0], column.camera)]
+    assert nodes.python_observers(*watched, *views) > observers
+    closed.app.select_module("Data")
+    own = nodes.content()
+    closed.app.select_module("NoduleRetrieval")
+
+    closed.app.unload_widget()
+    assert (nodes.content(), nodes.arrangement()) == (own, nodes.FOUR_UP)
+    assert nodes.python_observers(*watched, *views, slicer.util.getNode("Nodule points")) == observers
+    closed.app.select_module("NoduleRetrieval")
+    assert closed.matches == matches
+
+
+def test_200_queries_leave_node_count_and_memory_flat(user, lidc_rows):
+    """Mostly between two nodules, which is quick; every tenth is a new one, so that the caches keep turning over."""
+    rows = [row for row in lidc_rows.values() if 80 < float(row["reader_volume_mm3"]) < 250]
+    cubes = [(cube, row) for row in rows[:30] if (cube := sitk.ReadImage(row["scan"])).GetSize() == (50, 50, 50)][:20]
+    user.load(sitk.GetImageFromArray(np.concatenate([sitk.GetArrayFromImage(cube) for cube, _ in cubes])))
+    seeds = [
+        np.add(cube.TransformPhysicalPointToContinuousIndex(row["seed"]), (0, 0, 50 * n))
+        for n, (cube, row) in enumerate(cubes)
+    ]
+    user.click_nodule(seeds[0])
+    points, samples, answered = slicer.util.getNode("Nodule points"), {}, 0
+    for query in range(1, 201):
+        points.SetNthControlPointPosition(0, seeds[query % 2 if query % 10 else query // 10 % len(seeds)] * (-1, -1, 1))
+        user.station.read.refresh()
+        user.wait()
+        answered += len(user.matches) == 5
+        if query in (60, 200):
+            gc.collect()
+            samples[query] = slicer.mrmlScene.GetNumberOfNodes(), psutil.Process().memory_info().rss / 1e6
+
+    assert answered >= 180
+    assert samples[200][0] == samples[60][0]
+    assert samples[200][1] - samples[60][1] < 20, "megabytes"
