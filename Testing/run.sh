@@ -20,6 +20,7 @@ fi
 
 [ -x .venv/bin/pip ] || "${PYTHON:-python3}" -m venv .venv
 export PATH="$PWD/.venv/bin:$PATH"
+unset PYTHONDONTWRITEBYTECODE  # Tests start many processes, which would each compile the packages again.
 pip install --quiet --no-compile --editable ".[test]"
 
 ruff check .

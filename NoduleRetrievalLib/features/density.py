@@ -1,8 +1,8 @@
 """Solid, part-solid or non-solid, from the nodule's HU. The thresholds were chosen against readers' texture ratings."""
 
 import numpy as np
+import SimpleITK as sitk
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from .voxels import percentiles, shrunk
 
@@ -35,7 +35,8 @@ def type_of(hu: NDArray[np.float32], mask: NDArray[np.bool_]) -> tuple[str, NDAr
     tissue = core[core > CAVITY_HU]
     if tissue.size and percentiles(tissue, 25)[0] > np.interp(diameter, DIAMETERS_MM, SOLID_CORE_HU):
         return "solid", None
-    pieces, _ = ndimage.label(mask & (hu >= COMPONENT_HU))
+    dense = sitk.GetImageFromArray((mask & (hu >= COMPONENT_HU)).view(np.uint8))
+    pieces = sitk.GetArrayFromImage(sitk.ConnectedComponent(dense))
     volumes = np.bincount(pieces.ravel(), minlength=2)[1:]
     if diameter >= LEAST_PART_SOLID_MM and volumes.max() >= LEAST_COMPONENT_MM3:
         return "part-solid", pieces == volumes.argmax() + 1

@@ -1,8 +1,8 @@
 """How sharply the nodule meets its surroundings, along the normals of every axial outline."""
 
 import numpy as np
+import SimpleITK as sitk
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from ..segmentation.nodule import Nodule
 from .intensity import TISSUE_HU
@@ -20,9 +20,7 @@ def margin_features(nodule: Nodule) -> dict[str, float]:
     if not points.size:
         return {}
     reach = np.concatenate([-DEPTHS_MM, DEPTHS_MM])[:, None]
-    samples = ndimage.map_coordinates(
-        nodule.voi.hu[box], points[:, None] + reach * normals[:, None], np.float64, order=1, mode="nearest"
-    )
+    samples = _interpolated(nodule.voi.hu[box], points[:, None] + reach * normals[:, None])
     inside, outside = samples[: len(DEPTHS_MM)], samples[len(DEPTHS_MM) :]
     steps, weights = inside - outside, 1 / (2 * DEPTHS_MM * len(DEPTHS_MM))
     gradients = np.sort(weights @ steps)
@@ -44,13 +42,32 @@ def _boundary(mask: NDArray[np.bool_]) -> tuple[NDArray[np.float64], NDArray[np.
     for across, along in ((1, 2), (2, 1)):
         rise = np.diff(mask.view(np.int8), axis=across)
         sides = np.array(np.nonzero(rise))
-        slope = ndimage.correlate1d(mask.view(np.int8), [1, 0, -1], axis=along, mode="nearest")
+        slope = np.subtract(*_neighbours(mask.view(np.int8), along))
         beyond = sides.copy()
         beyond[across] += 1
         normal = np.zeros(sides.shape)
-        normal[across] = -ndimage.correlate1d(rise, [1, 2, 1], axis=along, mode="nearest")[tuple(sides)]
+        normal[across] = -(2 * rise + np.add(*_neighbours(rise, along)))[tuple(sides)]
         normal[along] = slope[tuple(sides)] + slope[tuple(beyond)]
         normal[across] -= 0.01 * rise[tuple(sides)]  # Decides where the neighbours cancel out.
         points.append((sides + beyond) / 2)
         normals.append(normal / np.hypot(normal[1], normal[2]))
     return np.concatenate(points, axis=1), np.concatenate(normals, axis=1)
+
+
+def _neighbours(values: NDArray[np.int8], axis: int) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
+    """Each voxel's predecessor and successor along an axis; at the array's edge, the voxel itself."""
+    index = np.arange(values.shape[axis])
+    return values.take(index - 1, axis, mode="clip"), values.take(index + 1, axis, mode="clip")
+
+
+def _interpolated(hu: NDArray[np.float32], indices_zyx: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Linear samples at a table of continuous indices. Not scipy's, whose import takes longer than ten queries."""
+    inside = indices_zyx.clip(0, np.reshape(hu.shape, (3, 1, 1)) - 1)
+    shifts = inside[:, None] - np.indices((1, *indices_zyx.shape[1:]))
+    field = sitk.GetImageFromArray(np.moveaxis(shifts[::-1], 0, -1), isVector=True)
+    resampler = sitk.ResampleImageFilter()
+    resampler.SetReferenceImage(field)
+    resampler.SetTransform(sitk.DisplacementFieldTransform(field))
+    resampler.SetOutputPixelType(sitk.sitkFloat64)
+    resampler.SetNumberOfWorkUnits(1)
+    return sitk.GetArrayFromImage(resampler.Execute(sitk.GetImageFromArray(hu)))[0]

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import SimpleITK as sitk
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from ..errors import MaskError
 from .images import as_volume
@@ -78,6 +77,8 @@ def labels_of(image: sitk.Image) -> list[tuple[str, NamedMask]]:
 
 def separate_nodules(mask: NamedMask) -> list[NamedMask]:
     """The mask itself; or its parts, largest first, where they lie too far apart to be one nodule."""
+    from scipy import ndimage
+
     pieces, count = ndimage.label(sitk.GetArrayViewFromImage(mask.image), np.ones((3, 3, 3)))
     if count == 1:
         return [mask]

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import SimpleITK as sitk
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from ..errors import MaskError, UsageError
 from .grid import Grid, corners
@@ -83,6 +82,8 @@ def _shares(
     margins = np.rint(4 * sigmas).astype(int) + 1
     shares = np.pad(inside, [(margin, margin) for margin in margins[::-1]]).astype(np.float32)
     if sigmas.any():
+        from scipy import ndimage
+
         shares = ndimage.gaussian_filter(shares, sigmas[::-1], mode="constant")
     first = start_ijk - margins + np.outer(np.arange(len(shares)), (0, 0, 1))
     grid = Grid(shares.shape[::-1], whole.steps_lps, whole.to_lps(first))

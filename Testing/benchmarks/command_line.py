@@ -1,12 +1,9 @@
 """Timings of whole commands, start-up included."""
 
-import os
 import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
-import time
 
 from benchmarks.clock import Row, median_r
 from benchmarks.inputs import DICOM_SEED
@@ -15,19 +12,25 @@ from NoduleRetrievalLib.study.learning.folds import network_path
 PEERS_IMPORTS = "import SimpleITK, radiomics.featureextractor, onnxruntime, vtkmodules.vtkFiltersCore"
 
 
+# A child starts with its parent's peak memory, so a small process in between starts it and takes the readings.
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call([sys.executable, *sys.argv[1:]], stdout=subprocess.DEVNULL)
+print(status, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
+
+
 def python(*arguments):
     """Seconds, and the peak memory in MB of the largest process."""
-    start = time.perf_counter()
-    with tempfile.TemporaryFile() as errors:
-        process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        errors.seek(0)
-        message = errors.read().decode()
+    done = subprocess.run(
+        [sys.executable, "-c", _MEASURE, *map(str, arguments)], capture_output=True, text=True, check=True
+    )
+    status, taken, peak = map(float, done.stdout.split())
     # A batch in which a click is refused ends with status 1 too, and still counts.
-    if process.returncode and (arguments[2] != "batch" or "Traceback" in message):
-        raise RuntimeError(f"{arguments} failed: {message[-2000:]}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    if status and ("batch" not in arguments or "Traceback" in done.stderr):
+        raise RuntimeError(f"{arguments} failed: {done.stderr[-2000:]}")
+    return taken, peak
 
 
 def command(*arguments):
