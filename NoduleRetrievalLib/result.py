@@ -101,9 +101,9 @@ class Result:
 
     @property
     def indeterminate_share(self) -> float:
-        """The share of the matches that readers rated indeterminate."""
-        count = sum(verdict(match.case.composite_rank) == "indeterminate" for match in self.matches)
-        return count / max(len(self.matches), 1)
+        """The share of the matches that readers rated indeterminate, the query's own nodule apart."""
+        verdicts = [verdict(match.case.composite_rank) for match in self.matches if not match.same_nodule]
+        return verdicts.count("indeterminate") / max(len(verdicts), 1)
 
     @property
     def measurements(self) -> Measurements:

@@ -21,6 +21,7 @@ TOLERANCE = 0.05
 """Between what resampling does to one nodule and the least gap between two of the bundled patients."""
 SHORTLIST = 24
 FITTED = 3
+"""How many of the shortlist are fitted between voxels, and so the most that can match."""
 
 
 @cache

@@ -10,10 +10,9 @@ from .decision import Decision, decision_index
 from .distances import nearest
 from .filters import Filters
 from .index import Index
-from .recognition import SIGNATURE_SIZE, Surroundings
+from .recognition import FITTED, Surroundings
+from .store import Library
 from .vectors import stored_signatures
-
-CHECKED_FOR_IDENTITY = 20
 
 
 @dataclass(frozen=True)
@@ -42,31 +41,29 @@ def search(
 ) -> Neighbours:
     """Rank the eligible cases. The query's own nodule may be a match, but never counts in a decision index."""
     distances = index.cloud.distances(point, metric)
-    same = _same_nodule(index, distances, eligible, surroundings) if surroundings else []
     positions = nearest(distances, top, eligible & index.passing(filters))
+    labellings = (index.opinions[configuration], index.diagnoses)
+    voters = [nearest(distances, DEFAULT_DECISION_K + FITTED, eligible & labelled) for labelled, _ in labellings]
+    same = _same_nodule(index, np.unique(np.concatenate([positions, *voters])), surroundings)
     evidence = eligible.copy()
     evidence[same] = False
 
-    def decide(labelled: NDArray[np.bool_], malignant: NDArray[np.bool_]) -> Decision | None:
-        found = nearest(distances, DEFAULT_DECISION_K, evidence & labelled)
+    def decide(near: NDArray[np.intp], malignant: NDArray[np.bool_]) -> Decision | None:
+        found = near[evidence[near]][:DEFAULT_DECISION_K]
         return Decision(decision_index(distances[found], malignant[found]), len(found)) if len(found) else None
 
-    return Neighbours(
-        positions,
-        distances[positions],
-        frozenset(same),
-        decide(*index.opinions[configuration]),
-        decide(*index.diagnoses),
-        evidence,
-    )
+    opinion, diagnosis = (decide(near, malignant) for near, (_, malignant) in zip(voters, labellings, strict=True))
+    return Neighbours(positions, distances[positions], frozenset(same), opinion, diagnosis, evidence)
 
 
-def _same_nodule(
-    index: Index, distances: NDArray[np.float32], eligible: NDArray[np.bool_], surroundings: Surroundings
-) -> list[int]:
-    if all(library.bundled for library in index.libraries):
+def _same_nodule(index: Index, candidates: NDArray[np.intp], surroundings: Surroundings | None) -> list[int]:
+    """Readers' ratings can pull the query's own case far from it, so all that would be shown or counted are checked."""
+    positions = candidates[index.own[candidates]]
+    if surroundings is None or not len(positions):
         return []
-    positions = nearest(distances, CHECKED_FOR_IDENTITY, eligible & index.own)
     located = [index.locate(position) for position in positions]
-    signatures = np.array([stored_signatures(library, [row])[1][0] for library, row in located], dtype=np.float32)
-    return [int(position) for position in positions[surroundings.matches(signatures.reshape(-1, SIGNATURE_SIZE))]]
+    signatures: dict[tuple[Library, int], NDArray[np.float32]] = {}
+    for library in {library for library, _ in located}:
+        rows, found = stored_signatures(library, [row for home, row in located if home is library])
+        signatures |= {(library, row): signature for row, signature in zip(rows, found, strict=True)}
+    return positions[surroundings.matches(np.array([signatures[place] for place in located]))].tolist()

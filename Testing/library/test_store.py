@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 from support.libraries import ball, ball_library
 
 from NoduleRetrievalLib import Retriever, retriever
+from NoduleRetrievalLib.cohorts.building import new_case
 from NoduleRetrievalLib.errors import LibraryError, NoduleRetrievalError
 from NoduleRetrievalLib.library.store import Library
 from NoduleRetrievalLib.library.summary import summarise
-from NoduleRetrievalLib.library.writing import remove_cases
+from NoduleRetrievalLib.library.writing import add_cases, create_library, remove_cases
 from NoduleRetrievalLib.matching import NOTHING_CLOSE
 from NoduleRetrievalLib.reports.page import write_page
 
@@ -174,3 +175,14 @@ def test_the_same_nodule_does_not_hide_that_nothing_else_is_close(library):
     image, mask = ball(10, seed=10)
     result = Retriever(library).query(image, mask=mask)
     assert result.matches[0].same_nodule and NOTHING_CLOSE in result.warnings
+
+
+def test_the_same_nodule_is_recognised_however_far_its_ratings_move_it(tmp_path):
+    searcher, library = Retriever(), create_library(tmp_path)
+    own, other = (searcher.measure(image, mask=mask) for image, mask in (ball(5, seed=1), ball(5, seed=2)))
+    odd = {"spiculation": (5,), "lobulation": (5,), "texture": (1,), "malignancy": (5,)}
+    copies = [new_case(searcher, other, f"other {n}", ratings={"malignancy": (1,)}) for n in range(30)]
+    add_cases(library, [new_case(searcher, own, "own", ratings=odd), *copies])
+    result = Retriever(library, top=31).search(own)
+    assert [match.rank for match in result.matches if match.same_nodule] == [31]
+    assert (result.opinion.index, result.opinion.count) == (0, 30)
