@@ -37,7 +37,8 @@ def check_hounsfield(sample: NDArray[Any]) -> None:
     """Raise `ScanError` unless the values could come from a CT that shows some lung or air."""
     values = sample.astype(float)
     # With the intercept applied twice, lung lies near -1870 in many values, as padding does not, and tissue is air.
-    if len(np.unique(values[np.abs(values + 1800) < 300])) > max(_LEAST_SHIFTED, np.count_nonzero(values > -500)):
+    too_low = len(np.unique(values[np.abs(values + 1800) < 300]))
+    if too_low > _LEAST_SHIFTED and too_low > np.count_nonzero(values > -500):
         raise ScanError(
             "The scan is not a lung CT in Hounsfield units: its values seem to be shifted by -1024. "
             "Add 1024, or use the original CT."

@@ -43,7 +43,8 @@ def mass_at(scan: Scan, seed_lps: Point, source: str) -> Nodule | None:
     if scan.voi(seed_lps, 3).hu.mean() < TISSUE_HU:
         return None
     wide, blocks = scan.voi(seed_lps, SHRINKING * VOI_SIZE_MM), (VOI_SIZE_MM, SHRINKING) * 3
-    small = Voi(wide.hu.reshape(blocks).mean(axis=(1, 3, 5)), (0, 0, 0), wide.covered.reshape(blocks).all((1, 3, 5)))
+    hu, covered = (voxels.reshape(blocks).mean(axis=(1, 3, 5)) for voxels in (wide.hu, wide.covered))
+    small = Voi(hu, (0, 0, 0), covered == 1)
     origin = np.add(wide.origin_lps, (SHRINKING - 1) / 2)
     try:
         found = ClassicSegmenter().outline(small, as_point((seed_lps - origin) / SHRINKING))
