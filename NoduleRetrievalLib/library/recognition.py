@@ -21,7 +21,7 @@ TOLERANCE = 0.05
 """Between what resampling does to one nodule and the least gap between two of the bundled patients."""
 SHORTLIST = 24
 FITTED = 3
-"""How many of the shortlist are fitted between voxels, and so the most that can match."""
+"""The shortlist is fitted between voxels until this many have proved to be other nodules."""
 
 
 @cache
@@ -66,10 +66,13 @@ class Surroundings:
         shortlist = np.argsort(coarse)[:SHORTLIST]
         squares = _squared_gaps(self._by_shift, signatures[shortlist])
         result = np.full(len(signatures), np.inf, dtype=np.float32)
-        for row in np.argsort(squares.min(axis=1) / sizes[shortlist] ** 2)[:FITTED]:
+        others = 0
+        for row in np.argsort(squares.min(axis=1) / sizes[shortlist] ** 2):
             case = shortlist[row]
             shift = np.array(np.unravel_index(squares[row].argmin(), self._by_shift.shape[:3]))
             result[case] = self._gap_between_voxels(shift, signatures[case]) / sizes[case]
+            if (others := others + int(result[case] >= TOLERANCE)) == FITTED:
+                break
         return result
 
     def matches(self, signatures: NDArray[np.float32]) -> NDArray[np.bool_]:

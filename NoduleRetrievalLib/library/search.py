@@ -10,7 +10,7 @@ from .decision import Decision, decision_index
 from .distances import nearest
 from .filters import Filters
 from .index import Index
-from .recognition import FITTED, Surroundings
+from .recognition import SHORTLIST, Surroundings
 from .store import Library
 from .vectors import stored_signatures
 
@@ -43,7 +43,7 @@ def search(
     distances = index.cloud.distances(point, metric)
     positions = nearest(distances, top, eligible & index.passing(filters))
     labellings = (index.opinions[configuration], index.diagnoses)
-    voters = [nearest(distances, DEFAULT_DECISION_K + FITTED, eligible & labelled) for labelled, _ in labellings]
+    voters = [nearest(distances, DEFAULT_DECISION_K + SHORTLIST, eligible & labelled) for labelled, _ in labellings]
     same = _same_nodule(index, np.unique(np.concatenate([positions, *voters])), surroundings)
     evidence = eligible.copy()
     evidence[same] = False

@@ -186,3 +186,12 @@ def test_the_same_nodule_is_recognised_however_far_its_ratings_move_it(tmp_path)
     result = Retriever(library, top=31).search(own)
     assert [match.rank for match in result.matches if match.same_nodule] == [31]
     assert (result.opinion.index, result.opinion.count) == (0, 30)
+
+
+def test_every_readers_copy_of_the_same_nodule_is_recognised(library):
+    searcher, (image, mask) = Retriever(), ball(6, seed=60)
+    finding = searcher.measure(image, mask=mask)
+    add_cases(library, [new_case(searcher, finding, f"reader {n}", diagnosis="benign") for n in range(4)])
+    result = Retriever(library).search(finding)
+    assert [match.same_nodule for match in result.matches] == [True] * 4 + [False]
+    assert result.diagnosis.count == 6
