@@ -82,15 +82,3 @@ def plane_png(subject: Subject, plane: str = "axial", size_px: int = SIZE_PX, ou
     buffer = io.BytesIO()
     picture.save(buffer, "PNG", compress_level=3)
     return buffer.getvalue()
-
-
-def finding_png(finding: Finding, plane: str = "axial", size_px: int = SIZE_PX) -> bytes:
-    """One plane of the query."""
-    return plane_png(finding_subject(finding), plane, size_px)
-
-
-def case_png(
-    library: Library, case_id: str, plane: str = "axial", size_px: int = SIZE_PX, outline: bool = True
-) -> bytes:
-    """One plane of a library case."""
-    return plane_png(case_subject(library, case_id), plane, size_px, outline)
