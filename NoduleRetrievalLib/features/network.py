@@ -14,10 +14,10 @@ NETWORK_KEYS = (*RATING_KEYS, *EMBEDDING_KEYS)
 def network_features(nodule: Nodule, network: Network | None = None) -> dict[str, float]:
     """Average the network's feature maps over the mask, with the click in the mask's middle."""
     window, click = view_of(nodule.voxels_zyx, nodule.mask.shape)
-    answer = (network or bundled_network()).run(nodule.voi.hu, window, click, nodule.mask)
-    ratings = answer.ratings.copy()
+    answer = (network or bundled_network()).run(nodule.voi.hu, window, click)
+    ratings, embedding = answer.describe(nodule.mask[window.box])
     ratings[: len(APPEARANCE)] += 3
-    return dict(zip(NETWORK_KEYS, [*ratings.tolist(), *answer.embedding.tolist()], strict=True))
+    return dict(zip(NETWORK_KEYS, [*ratings.tolist(), *embedding.tolist()], strict=True))
 
 
 def model_hash() -> str:

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import SimpleITK as sitk
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import expit
 
 from ..errors import NoNoduleError
 from ..scans.voi import Point, Voi
-from .network import Network, View, Window, bundled_network, view_of
+from .network import Array, Network, View, Window, bundled_network, sigmoid, view_of
 from .nodule import Nodule
 
 RECIPE = 3
@@ -70,7 +69,7 @@ class LearnedSegmenter:
 
     def _look(self, voi: Voi, window: Window, click_zyx: ArrayLike, mirrored: bool) -> _Pass:
         answer = self.network.run(voi.hu, window, click_zyx, mirrored=mirrored)
-        level = expit(answer.outline - np.float32(BOUNDARY_LOGIT)) * voi.covered[window.box]
+        level = sigmoid(answer.outline - np.float32(BOUNDARY_LOGIT)) * voi.covered[window.box]
         level = _clicked_component(level, np.subtract(click_zyx, window.corner))
         return _Pass(window, level, np.argwhere(level >= 0.5) + window.corner, answer.presence)
 
@@ -81,14 +80,19 @@ def _same(view: View, other: View) -> bool:
     return view == other or (window.side == other_window.side > FIRST_WINDOW_MM and math.dist(click, other_click) < 2)
 
 
-def _clicked_component(level: NDArray[np.float32], click_zyx: NDArray[np.float64]) -> NDArray[np.float32]:
+def _clicked_component(level: Array, click_zyx: NDArray[np.float64]) -> NDArray[np.float32]:
     """Keep the component nearest the click, with its holes filled and its soft rim."""
     voxels = np.argwhere(level >= 0.5)
     distances = np.linalg.norm(voxels - click_zyx, axis=1)
     if not len(voxels) or distances.min() > REACH_MM:
         raise NoNoduleError(NO_NODULE)
-    components = sitk.ConnectedComponent(sitk.GetImageFromArray((level >= 0.5).view(np.uint8)))
-    kept = sitk.BinaryFillhole(components == components[voxels[distances.argmin()][::-1].tolist()])
+    corner = np.maximum(voxels.min(axis=0) - 1, 0)
+    box = tuple(map(slice, corner, voxels.max(axis=0) + 2))
+    above, clicked = level[box] >= 0.5, voxels[distances.argmin()] - corner
+    components = sitk.ConnectedComponent(sitk.GetImageFromArray(above.view(np.uint8)))
+    kept = sitk.BinaryFillhole(components == components[clicked[::-1].tolist()])
     inside = sitk.GetArrayFromImage(kept).view(bool)
     near = sitk.GetArrayFromImage(sitk.BinaryDilate(kept, (1, 1, 1), sitk.sitkBox)).view(bool)
-    return np.where(inside == (level >= 0.5), level * near, inside).astype(np.float32)
+    cleaned = np.zeros(level.shape, np.float32)
+    cleaned[box] = np.where(inside == above, level[box] * near, inside)
+    return cleaned

@@ -13,6 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 from ..errors import LibraryError
 from ..folders import BUNDLED_DATA
 
+Array = NDArray[np.floating[Any]]
+
 BUNDLED_NETWORK = BUNDLED_DATA / "nodule-net.onnx"
 EMBEDDING_SIZE = 64
 MARGIN_MM = 5
@@ -66,15 +68,36 @@ def view_of(voxels_zyx: NDArray[np.intp], shape: tuple[int, ...]) -> View:
 
 @dataclass(frozen=True, eq=False)
 class Answer:
-    """What the network makes of a window and a click."""
+    """What the network makes of a window and a click, averaged over mirror images."""
 
-    outline: NDArray[np.float32]
+    outline: Array
     """For each voxel, the logit that readers would include it."""
     presence: float
     """The logit that the click is on a nodule."""
-    ratings: NDArray[np.float32]
-    """The six appearance ratings less 3, then the logits of "calcified" and "solid"."""
-    embedding: NDArray[np.float32]
+    head: list[Array]
+    """The weights and biases of the rating head's two layers."""
+    maps: dict[tuple[int, ...], list[Array]]
+    """For each mirror image, its feature maps, finest first."""
+
+    def describe(self, region: NDArray[np.bool_]) -> tuple[Array, Array]:
+        """The ratings and the embedding of a mask in the window, computed as in training.
+
+        The ratings are the six of appearance less 3, then the logits of "calcified" and "solid".
+        """
+        embed_weight, embed_bias, ratings_weight, ratings_bias = self.head
+        count, inputs = np.count_nonzero(region), []
+        for axes, maps in self.maps.items():
+            z, y, x = np.nonzero(np.flip(region, axes))
+            sums = [each[0][:, z >> level, y >> level, x >> level].sum(axis=1) for level, each in enumerate(maps)]
+            inputs.append(np.append(np.concatenate(sums) / (count + 1e-3), math.log(count + 1) / 2 - 2.5))
+        hidden = np.array(inputs) @ embed_weight.T + embed_bias
+        embedding = (hidden * sigmoid(hidden)).mean(axis=0)
+        return ratings_weight @ embedding + ratings_bias, embedding
+
+
+def sigmoid(logits: Array) -> Array:
+    """The logistic function, without importing scipy."""
+    return 0.5 + 0.5 * np.tanh(logits / 2)
 
 
 class Network:
@@ -86,6 +109,7 @@ class Network:
         except OSError as error:
             raise LibraryError(f"Cannot read the network {path}: {error.strerror}. Install it again.") from error
         self.hash = hashlib.sha256(self._model).hexdigest()[:12]
+        self._latest: tuple[object, Answer] | None = None
 
     @cached_property
     def _session(self) -> Any:
@@ -96,29 +120,24 @@ class Network:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         return onnxruntime.InferenceSession(self._model, options, providers=["CPUExecutionProvider"])
 
-    def run(
-        self,
-        hu: NDArray[np.float32],
-        window: Window,
-        click_zyx: ArrayLike,
-        region: NDArray[np.bool_] | None = None,
-        mirrored: bool = True,
-    ) -> Answer:
-        """Look at a window of `hu`. The ratings and embedding describe `region`, and need it."""
-        z, y, x = (np.arange(window.side) - np.subtract(click_zyx, window.corner)[:, None]).astype(np.float32) ** 2
-        click_mm = np.sqrt(z[:, None, None] + y[:, None] + x)
-        inputs = {
-            "hu": hu[window.box],
-            "click_mm": click_mm,
-            "region": np.zeros_like(click_mm) if region is None else region[window.box].astype(np.float32),
-        }
-        answers = []
+    def run(self, hu: Array, window: Window, click_zyx: ArrayLike, mirrored: bool = True) -> Answer:
+        """Look at a window of `hu`. The latest answer is kept: the features mostly repeat the segmenter's last look."""
+        voxels, click = hu[window.box], np.subtract(click_zyx, window.corner, dtype=np.float64)
+        question, latest = (voxels.tobytes(), click.tobytes(), mirrored), self._latest
+        if latest and latest[0] == question:
+            return latest[1]
+        z, y, x = (np.arange(window.side) - click[:, None]).astype(np.float32) ** 2
+        inputs = {"hu": voxels, "click_mm": np.sqrt(z[:, None, None] + y[:, None] + x)}
+        outlines, presences, maps = [], [], {}
         for axes in MIRRORS[window.side] if mirrored else ((),):
             feed = {name: np.ascontiguousarray(np.flip(array, axes))[None, None] for name, array in inputs.items()}
-            outline, *others = (output[0] for output in self._session.run(None, feed))
-            answers.append((np.flip(outline[0], axes), *others))
-        outline, presence, ratings, embedding = (sum(parts) / len(answers) for parts in zip(*answers, strict=True))
-        return Answer(outline, float(presence), ratings, embedding)
+            outline, presence, *others = self._session.run(None, feed)
+            outlines.append(np.flip(outline[0, 0], axes))
+            presences.append(presence.item())
+            head, maps[axes] = others[:4], others[4:]
+        answer = Answer(np.mean(outlines, axis=0), float(np.mean(presences)), head, maps)
+        self._latest = (question, answer)
+        return answer
 
 
 @cache

@@ -5,7 +5,6 @@ from typing import Protocol
 
 import numpy as np
 import SimpleITK as sitk
-from scipy import ndimage
 
 from ..choices import DRAWN, SEGMENTERS
 from ..errors import UsageError
@@ -87,7 +86,11 @@ def _checked(scan: Scan, nodule: Nodule) -> Nodule:
     scan.check_gaps(nodule.voi, nodule.mask)
     box = nodule.box(margin=1)
     covered = nodule.voi.covered[box]
-    if not covered.all() and (ndimage.binary_dilation(nodule.mask[box]) & ~covered).any():
+    if covered.all():
+        return nodule
+    from scipy import ndimage
+
+    if (ndimage.binary_dilation(nodule.mask[box]) & ~covered).any():
         warning = "The nodule reaches the edge of the scan and may be cut off."
         return replace(nodule, warnings=(*nodule.warnings, warning))
     return nodule

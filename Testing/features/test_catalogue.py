@@ -22,6 +22,7 @@ from NoduleRetrievalLib.features.measurements import measure
 HAND_MADE = keys_in(*(group for group in GROUPS if group != "network"))
 ROOT = Path(__file__).parents[2]
 NOISE = np.random.default_rng(0).normal(-200, 150, (40, 40, 40))
+NOISE[:, :, ::6] = -850  # some lung, for the grain
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

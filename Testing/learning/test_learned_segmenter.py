@@ -12,7 +12,7 @@ from NoduleRetrievalLib.features.network import NETWORK_KEYS, network_features
 from NoduleRetrievalLib.library.outlining import dice
 from NoduleRetrievalLib.scans.opening import open_scan
 from NoduleRetrievalLib.segmentation.learned import DOUBT, LearnedSegmenter
-from NoduleRetrievalLib.segmentation.network import Network
+from NoduleRetrievalLib.segmentation.network import BUNDLED_NETWORK, Network
 from NoduleRetrievalLib.segmentation.pipeline import from_mask, from_seed
 from NoduleRetrievalLib.study.learning.acquisition import thick_slices
 from NoduleRetrievalLib.study.learning.empty_clicks import find_empty_clicks
@@ -92,6 +92,12 @@ def test_the_network_tells_ground_glass_from_solid_and_calcified_in_drawn_masks(
     faint, solid, calcified = (network_features(from_mask(*scanned(sphere(4), hu))) for hu in (-600, 30, 900))
     assert faint["network_texture"] < 2.5 < 4 < solid["network_texture"]
     assert solid["network_calcified"] < 0 < calcified["network_calcified"]
+
+
+def test_features_that_reuse_the_segmenters_last_look_equal_fresh_ones():
+    for hu in (30, -500):
+        nodule = click(scanned(sphere(4), hu)[0])
+        assert network_features(nodule) == network_features(nodule, Network(BUNDLED_NETWORK))
 
 
 @pytest.mark.parametrize("radius", [0.7, 24])

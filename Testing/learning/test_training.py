@@ -62,9 +62,10 @@ def test_the_exported_network_answers_as_the_trained_one(torch, tmp_path):
     hu = np.random.default_rng(0).uniform(-1000, 300, (24, 24, 24)).astype(np.float32)
     click = np.array([10.0, 12.5, 14.0])
     click_mm = np.linalg.norm(np.moveaxis(np.indices(hu.shape), 0, -1) - click, axis=-1)
-    answer = Network(tmp_path / "net.onnx").run(hu, Window((0, 0, 0), 24), click, click_mm < 4, mirrored=False)
+    answer = Network(tmp_path / "net.onnx").run(hu, Window((0, 0, 0), 24), click, mirrored=False)
     inputs = (torch.tensor(array).float()[None, None] for array in (hu, click_mm, click_mm < 4))
-    for got, expected in zip(vars(answer).values(), network(*inputs), strict=True):
+    answers = (answer.outline, answer.presence, *answer.describe(click_mm < 4))
+    for got, expected in zip(answers, network(*inputs), strict=True):
         assert np.allclose(got, expected.detach().numpy().squeeze(), atol=0.01)
 
 

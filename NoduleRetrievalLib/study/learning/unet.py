@@ -65,6 +65,17 @@ class NoduleNet(nn.Module):
         Inputs are `[batch, 1, S, P, L]`. `click_mm` is each voxel's distance from the click.
         Ratings describe `region`, or the network's own outline when none is given.
         """
+        maps, click = self.feature_maps(hu, click_mm)
+        logits = self.outline(maps[0]).float()
+        if region is None:
+            region = (logits.detach() * 2).sigmoid()
+        at_click, in_region = pool(maps, torch.cat([click**4, region], 1))
+        size = (region.sum((2, 3, 4)) + 1).log() / 2 - 2.5
+        embedding = self.embed(torch.cat([in_region, size], 1))
+        return logits, self.presence(at_click).float()[:, 0], self.ratings(embedding).float(), embedding
+
+    def feature_maps(self, hu: Tensor, click_mm: Tensor) -> tuple[list[Tensor], Tensor]:
+        """The decoder's maps, finest first, and the click as the network saw it."""
         windows = [((hu - low) / (high - low)).clamp(0, 1) * 2 - 0.5 for low, high in HU_WINDOWS]
         click = 2 / (1 + (click_mm / 3) ** 2)
         x = torch.cat([*windows, click], 1)
@@ -75,16 +86,10 @@ class NoduleNet(nn.Module):
             maps.append(encode(down(maps[-1])))
         for level in reversed(range(len(self.up))):
             maps[level] = self.decode[level](maps[level] + self.up[level](maps[level + 1]))
-        logits = self.outline(maps[0]).float()
-        if region is None:
-            region = (logits.detach() * 2).sigmoid()
-        at_click, in_region = _pool(maps, torch.cat([click**4, region], 1))
-        size = (region.sum((2, 3, 4)) + 1).log() / 2 - 2.5
-        embedding = self.embed(torch.cat([in_region, size], 1))
-        return logits, self.presence(at_click).float()[:, 0], self.ratings(embedding).float(), embedding
+        return maps, click
 
 
-def _pool(maps: list[Tensor], weights: Tensor) -> tuple[Tensor, ...]:
+def pool(maps: list[Tensor], weights: Tensor) -> tuple[Tensor, ...]:
     """Average every level's features under each channel of `weights`."""
     weights = weights / (weights.sum((2, 3, 4), keepdim=True) + 1e-3)
     pooled = []
