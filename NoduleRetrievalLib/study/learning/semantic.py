@@ -21,9 +21,10 @@ __all__ = ["cross_fitted_points", "feature_keys", "fit_semantic"]
 Features = Sequence[Mapping[str, float]]
 
 AXIS_WEIGHTS = dict.fromkeys(LOOKS, 1.0) | {
+    "calcification": 3.0,
     "malignancy": 2.0,
-    "rated_malignant": 3.0,
-    "not_rated_benign": 3.0,
+    "rated_malignant": 6.0,
+    "not_rated_benign": 6.0,
     "size": 6.0,
     "strangeness": 2.0,
 }
