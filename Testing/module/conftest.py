@@ -49,6 +49,8 @@ def closed(app, home, monkeypatch, capfd):
     yield User(app)
     if app.widget:
         app.unload_widget()
+    app.processEvents()
+    app.layoutManager().discard_views(r"NoduleSlice(\d[12]|60)")
     slicer.mrmlScene.Clear(0)
     if raised:
         raise raised[0]
@@ -71,9 +73,9 @@ def user(closed, home, installed_cubes):
 
 
 @pytest.fixture
-def case(lidc_rows):
-    """A solid nodule of about 26 mm."""
-    return lidc_rows["LIDC-IDRI-0001_1"]
+def case(lidc_rows, request):
+    """A solid nodule of about 10 mm, unless the test names another."""
+    return lidc_rows[getattr(request, "param", "LIDC-IDRI-0229_3")]
 
 
 @pytest.fixture
@@ -90,7 +92,7 @@ def pair(lidc_rows):
     import numpy as np
     import SimpleITK as sitk
 
-    rows = [lidc_rows[name] for name in ("LIDC-IDRI-0001_1", "LIDC-IDRI-0044_1")]
+    rows = [lidc_rows[name] for name in ("LIDC-IDRI-0229_3", "LIDC-IDRI-0491_4")]
     cubes = [sitk.ReadImage(row["scan"]) for row in rows]
     image = sitk.GetImageFromArray(np.concatenate([sitk.GetArrayFromImage(cube) for cube in cubes], axis=2))
     indices = [cube.TransformPhysicalPointToContinuousIndex(row["seed"]) for cube, row in zip(cubes, rows, strict=True)]

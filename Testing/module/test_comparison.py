@@ -67,6 +67,7 @@ def test_each_column_holds_its_cases_ct_about_its_outline(reader):
         assert (bounds[:, 1] > CENTRE_RAS).all()
 
 
+@pytest.mark.parametrize("case", ["LIDC-IDRI-0001_1"], indirect=True)
 def test_planes_outlines_and_marks(reader):
     reader.unfold("view")
     reader.pick(reader.ui.planeCombo, "Coronal")

@@ -153,7 +153,7 @@ def test_a_corrected_outline_is_out_of_date_until_searched_and_is_never_overwrit
     assert (app.selected_module, app.editor.volume, nodes.arrangement()) == ("SegmentEditor", volume, nodes.FOUR_UP)
     segment = app.editor.segmentation, app.editor.segment_id
     edited = nodes.voxels(*segment, volume)
-    edited[:, :, :22] = False
+    edited[:, :, :24] = False
     nodes.paint(*segment, volume, edited)
     app.select_module("NoduleRetrieval")
     reader.wait()
@@ -222,7 +222,7 @@ def test_any_segment_is_a_query_and_stays_as_it_is(user, case, source):
 
 @pytest.mark.parametrize(
     ("boxes", "said"),
-    [([np.s_[5:9, 5:9, 5:9], np.s_[40:44, 40:44, 40:44]], "Islands"), ([np.s_[25, 25, 25:27]], "too small")],
+    [([np.s_[5:9, 5:9, 5:9], np.s_[40:44, 40:44, 40:44]], "Islands"), ([np.s_[25, 25, 25:27]], " 2 mm³")],
 )
 def test_a_segment_that_is_not_one_nodule_is_explained(user, case, boxes, said):
     mask = np.zeros((50, 50, 50))
@@ -231,7 +231,7 @@ def test_a_segment_that_is_not_one_nodule_is_explained(user, case, boxes, said):
     nodes.segmentation(user.load(case["scan"]), odd=mask)
     user.settle()
     user.press(user.ui.useSourceButton)
-    assert said in user.ui.problemLabel.text + user.ui.warningLabel.text
+    assert said in user.ui.problemLabel.text + user.ui.headlineLabel.text
     assert user.ui.errorLabel.text == ""
 
 

@@ -28,7 +28,7 @@ def test_a_saved_scene_opens_with_everything_in_place(user, pair, tmp_path):
     user.click_nodule(seeds[0])
     segment = user.reading.marks.segment(user.reading.current)
     edited = nodes.voxels(*segment, volume)
-    edited[:22] = False
+    edited[:24] = False
     nodes.paint(*segment, volume, edited)
     user.settle()
     user.press(user.ui.searchAgainButton)
@@ -53,11 +53,23 @@ def test_a_saved_scene_opens_with_everything_in_place(user, pair, tmp_path):
     assert len(slicer.util.getNodesByClass("vtkMRMLScalarVolumeNode")) == 1, "no library CT was saved"
 
 
-def test_a_scene_reopens_while_the_panel_is_open(reader, tmp_path):
-    before = reader.matches
-    save_and_reopen(reader, tmp_path / "scene.mrb")
-    assert reader.matches == before
-    assert [column.volume.GetImageData() is not None for column in reader.columns] == [True] * 6
+def test_a_scene_reopens_while_the_panel_is_open_and_its_outlines_stay_apart(user, pair, tmp_path):
+    """Slicer saves all segments in one labelmap, on one grid."""
+    image = sitk.Resample(pair[0], (142, 71, 40), outputSpacing=(0.703125, 0.703125, 1.25), outputOrigin=(0.1, 0.1, 0))
+    user.load(image)
+    before = [user.click_nodule(seed) for seed in pair[1]][-1]
+    save_and_reopen(user, tmp_path / "scene.mrb")
+    assert user.result.finding.features == pytest.approx(before.finding.features)
+    assert [column.volume.GetImageData() is not None for column in user.columns] == [True] * 6
+
+    marks, points = user.reading.marks, slicer.util.getNode("Nodule points")
+    points.SetNthControlPointPosition(1, points.GetNthControlPointPosition(0))
+    user.settle()
+    first, second = (nodes.voxels(*marks.segment(record), marks.volume) for record in marks.records)
+    assert marks.untouched(marks.records[0])
+    assert first.any()
+    assert np.array_equal(first, second)
+    assert slicer.util.getNode("Nodule outlines").GetSegmentation().GetNumberOfSegments() == 2
 
 
 def test_a_scene_of_the_first_format_still_opens(newcomer):

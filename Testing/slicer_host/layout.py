@@ -1,5 +1,6 @@
 """Stands in for the layout manager: one view for each view node, placed as the layout's XML says."""
 
+import re
 from xml.etree import ElementTree
 
 import slicer
@@ -20,6 +21,7 @@ class LayoutManager:
         self.boxes = {}
         self._application_logic = application_logic
         slicer.mrmlScene.AddObserver(slicer.vtkMRMLScene.NodeAddedEvent, self._node_added)
+        slicer.mrmlScene.AddObserver(slicer.vtkMRMLScene.EndBatchProcessEvent, self._batch_ended)
         self.logic = slicer.vtkMRMLLayoutLogic()
         self.logic.SetMRMLScene(slicer.mrmlScene)
 
@@ -38,6 +40,11 @@ class LayoutManager:
                 self.views[key].resize(width - GAP, height - HEADER - GAP)
         self.boxes = boxes
 
+    def discard_views(self, pattern):
+        """Remove the hidden slice views whose names match. Every view slows every change of the scene."""
+        for key in [key for key in self.views if key not in self.boxes and re.fullmatch(pattern, key[1])]:
+            self.views.pop(key).discard(self._application_logic)
+
     def picture(self):
         self.arrange()
         picture = Image.new("RGB", self.size, "#efefef")
@@ -52,8 +59,15 @@ class LayoutManager:
 
     @vtk.calldata_type(vtk.VTK_OBJECT)
     def _node_added(self, scene, event, node):
-        if view := _VIEWS.get(node.GetClassName()):
-            self.views[node.GetClassName(), node.GetLayoutName()] = view(node, self._application_logic)
+        """As in the application, no view is made while the scene is loading."""
+        if node.GetClassName() in _VIEWS and not scene.IsBatchProcessing():
+            key = node.GetClassName(), node.GetLayoutName()
+            if key not in self.views:
+                self.views[key] = _VIEWS[key[0]](node, self._application_logic)
+
+    def _batch_ended(self, scene, event):
+        for node in slicer.util.getNodesByClass("vtkMRMLAbstractViewNode"):
+            self._node_added(scene, event, node)
 
 
 def _boxes(element, left, top, width, height):

@@ -83,6 +83,15 @@ class SliceView(View):
         style.SetSliceLogic(self.logic)
         self._manage(slicer.vtkMRMLSliceViewDisplayableManagerFactory, style)
 
+    def discard(self, application_logic):
+        nodes = self.logic.GetSliceCompositeNode(), self.node
+        self.style.SetInteractor(None)
+        self.managers.SetMRMLDisplayableNode(None)
+        application_logic.GetSliceLogics().RemoveItem(self.logic)
+        self.logic.SetMRMLScene(None)
+        for node in nodes:
+            slicer.mrmlScene.RemoveNode(node)
+
     def sliceView(self):
         return self
 

@@ -22,7 +22,7 @@ class Jobs:
     def __init__(self, form: Form) -> None:
         self._form, self._ui = form, form.ui
         self._child: Child | None = None
-        self._succeeded: Callable[[], None] | None = None
+        self._succeeded: Callable[[], object] | None = None
         self._lines: list[str] = []
         self._cancelled = False
         self._timer = qt.QTimer()
@@ -34,7 +34,7 @@ class Jobs:
         """Whether a job has started and not ended."""
         return self._child is not None
 
-    def start(self, title: str, arguments: Sequence[str], succeeded: Callable[[], None] | None = None) -> None:
+    def start(self, title: str, arguments: Sequence[str], succeeded: Callable[[], object] | None = None) -> None:
         """Start a command, given as on the command line."""
         if self.running:
             raise UsageError(_("Another job is still running. Wait for it, or cancel it."))

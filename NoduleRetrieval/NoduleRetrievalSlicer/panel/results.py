@@ -54,7 +54,7 @@ class Results:
             ui.headlineLabel.setText(richtext.headline(result))
             showText(ui.warningLabel, "\n".join(result.warnings))
             ui.predictionsLabel.setText(richtext.predictions(result.predictions))
-            ui.verdictLabel.setText(richtext.verdictOf(result))
+            ui.verdictLabel.setText(richtext.verdictOf(result, self._reading.settings.contrast))
             first = browsing.page * PAGE
             shown = _("In the views: {first}–{last}").format(first=first + 1, last=first + len(browsing.inViews))
             ui.pageLabel.setText(shown if browsing.inViews else "")

@@ -21,7 +21,7 @@ _APPEARANCE = ("spiculation", "lobulation", "margin", "texture", "sphericity")
 
 def quiet(text: str) -> str:
     """Text in a grey that is legible in the light and the dark style."""
-    return f'<span style="color: #737a84">{escape(text)}</span>'
+    return f'<span style="color: #79808a">{escape(text)}</span>'
 
 
 def tinted(text: str, colour: tuple[int, int, int]) -> str:
@@ -69,10 +69,11 @@ def _shareCell(share: float) -> str:
     return f'<td align="center" style="background-color: rgba(40, 130, 230, {round(14 + 190 * share)})">{text}</td>'
 
 
-def verdictOf(result: Result) -> str:
-    """The tally of the matches in bold, then the decision index."""
+def verdictOf(result: Result, contrast: bool) -> str:
+    """The tally of the most similar cases in bold, then the decision index."""
     first, stop, rest = words.verdict_words(result).partition(". ")
-    return f"<b>{escape(first + stop)}</b><br>{quiet(rest)}"
+    aside = _("(The most similar cases, not the cards below.)") if contrast else ""
+    return f"<b>{escape(first + stop)}</b>{quiet(aside)}<br>{quiet(rest)}"
 
 
 def grades(case: Case, key: str) -> str:

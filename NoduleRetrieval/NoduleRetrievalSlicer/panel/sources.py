@@ -129,8 +129,8 @@ class Sources:
 
         self._read(volumes.addVolume(chest_phantom(), _("Synthetic chest phantom")))
         self._reading.marks.pointList().AddControlPointWorld(ras_to_lps(NODULE_LPS))
-        self._added()
         self._form.say(SYNTHETIC)
+        self._added()
 
 
 def _interaction() -> Any:

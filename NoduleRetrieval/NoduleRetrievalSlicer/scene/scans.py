@@ -39,7 +39,7 @@ def scanOf(volume: Any) -> Scan:
     """The volume where the views show it, under whatever transforms. Raises `ScanError` unless it is a CT."""
     _check(volume)
     size, ijkToRas = volume.GetImageData().GetDimensions(), matrixFrom(volume.GetIJKToRASMatrix)
-    corners = np.moveaxis(np.meshgrid([0, size[0] - 1], [0, size[1] - 1], range(size[2]), indexing="ij"), 0, -1)
+    corners = np.stack(np.meshgrid([0, size[0] - 1], [0, size[1] - 1], range(size[2]), indexing="ij"), axis=-1)
     own = applied(ijkToRas, corners)
     if all(map(_movesWholeSlices, _transformsAbove(volume))) and (
         grid := _gridThrough(transformed(toWorld(volume), own) * FLIP, size)

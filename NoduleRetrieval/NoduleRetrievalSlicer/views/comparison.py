@@ -66,7 +66,9 @@ class Comparison:
     def _empty(self) -> None:
         if self._links:
             self._links.close()
-        for part in (*self.views, *([self.plot] if self.plot else [])):
-            part.close()
+        if self.plot:
+            self.plot.close()
+        for views in self.views:
+            views.close()
         self._scratch.clear()
         self.views, self.plot, self._links, self._shape, self._centredOn = [], None, None, None, None

@@ -13,6 +13,7 @@ from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkPolyData
 
 from NoduleRetrievalLib.features.surface import Surface, mesh_of
 from NoduleRetrievalLib.reports.pictures import MATCH_COLOUR, QUERY_COLOUR
+from NoduleRetrievalLib.scans.voi import Point
 
 from ..scene.frames import FLIP, Floats, pointsFrom
 from ..scene.scratch import Scratch
@@ -22,7 +23,7 @@ TISSUE_COLOUR, CONCAVE_COLOUR, TIP_COLOUR = (226, 219, 205), (96, 146, 226), (24
 READER_COLOURS = ((255, 99, 99), (110, 231, 110), (90, 160, 255), (224, 130, 255))
 PALETTE = (TISSUE_COLOUR, CONCAVE_COLOUR, TIP_COLOUR, QUERY_COLOUR, MATCH_COLOUR, *READER_COLOURS)
 
-Part = tuple[Surface, ArrayLike, ArrayLike]
+Part = tuple[Surface, Point | float, ArrayLike]
 """A surface, a shift in LPS, and a place in the palette for the whole or for each point."""
 
 
@@ -42,7 +43,7 @@ def plainPart(surface: Surface, colour: tuple[int, int, int]) -> Part:
     return surface, 0, PALETTE.index(colour)
 
 
-def markedParts(surface: Surface, tipsLps: Sequence[ArrayLike]) -> list[Part]:
+def markedParts(surface: Surface, tipsLps: Sequence[Point]) -> list[Part]:
     """The surface with its concave regions coloured, and a bead on each tip."""
     return [(surface, 0, surface.concave), *((_bead(), tip, PALETTE.index(TIP_COLOUR)) for tip in tipsLps)]
 
