@@ -93,12 +93,14 @@ def test_planes_outlines_and_marks(reader):
 
 def test_the_axes_are_drawn_on_the_scan_and_the_plot_holds_the_rni(reader):
     measured, plot = reader.result.measurements, reader.station.comparison.plot
-    for axes in (reader.station.read.results.axes, reader.columns[0].axes):
-        assert [line.GetLineLengthWorld() for line in axes.lines] == pytest.approx(
-            [measured.long_axis_mm, measured.short_axis_mm], abs=0.01
-        )
-    ends = slicer.util.arrayFromMarkupsControlPoints(reader.station.read.results.axes.lines[0])
-    assert ends == pytest.approx(np.multiply(measured.long_axis_lps, (-1, -1, 1)))
+    on_scan, in_column = (
+        slicer.util.arrayFromModelPoints(axes.model).reshape(2, 2, 2, 3).mean(axis=2)
+        for axes in (reader.station.read.results.axes, reader.columns[0].axes)
+    )
+    assert on_scan == pytest.approx(np.multiply([measured.long_axis_lps, measured.short_axis_lps], (-1, -1, 1)))
+    lengths = np.linalg.norm(in_column[:, 0] - in_column[:, 1], axis=1)
+    assert lengths == pytest.approx([measured.long_axis_mm, measured.short_axis_mm], abs=0.01)
+    assert in_column[..., 2] == pytest.approx(CENTRE_RAS[2]), "on the slice that is shown first"
 
     assert plot.chart.GetNumberOfPlotSeriesNodes() == 6
     shown = slicer.util.arrayFromTableColumn(plot.table, plot.series[0].GetYColumnName())

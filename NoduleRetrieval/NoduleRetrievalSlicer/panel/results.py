@@ -135,8 +135,9 @@ class Results:
     def _showAxes(self) -> None:
         record = self._reading.current
         known = self._reading.known(record) if record and not self._stale else None
-        if not (known and known.finding):
+        if not (known and known.finding and known.finding.scan):
             self.close()
             return
+        measured, sliceMm = known.finding.measurements, known.finding.scan.info.slice_thickness_mm
         self.axes = self.axes or Axes(self._scratch)
-        self.axes.show([known.finding.measurements.long_axis_lps, known.finding.measurements.short_axis_lps])
+        self.axes.show([measured.long_axis_lps, measured.short_axis_lps], sliceMm=max(sliceMm, 1))

@@ -10,30 +10,23 @@ from numpy.typing import ArrayLike
 from ..scene.frames import FLIP
 from ..scene.marks import OUTLINE_COLOUR
 from ..scene.scratch import Scratch
+from .meshes import triangleMesh
+
+_RIBBONS = np.array([(0, 2, 3), (0, 3, 1), (4, 6, 7), (4, 7, 5)])
 
 
 class Axes:
-    """Two locked lines in some slice views, or in all."""
+    """Two upright ribbons, which an axial slice cuts as lines. Markups lines are far slower to make."""
 
     def __init__(self, scratch: Scratch, views: Sequence[Any] = ()) -> None:
-        className = "vtkMRMLMarkupsLineNode"
-        self.lines = [scratch.displayed(className, "vtkMRMLMarkupsDisplayNode", list(views)) for _ in range(2)]
-        for line in self.lines:
-            line.SetLocked(True)
-            display = line.GetDisplayNode()
-            with slicer.util.NodeModify(display):
-                display.SetVisibility3D(False)
-                display.SetSelectedColor(OUTLINE_COLOUR)
-                display.SetPropertiesLabelVisibility(False)
-                display.SetPointLabelsVisibility(False)
-                display.SetGlyphScale(0.8)
-                display.SetLineThickness(0.35)
-                display.SetLineColorFadingStart(2)
-                display.SetLineColorFadingEnd(4)
+        display = slicer.vtkMRMLModelDisplayNode()
+        display.SetVisibility2D(True)
+        display.SetVisibility3D(False)
+        display.SetColor(OUTLINE_COLOUR)
+        self.model = scratch.displayed(slicer.vtkMRMLModelNode(), display, views)
 
-    def show(self, axesLps: Sequence[ArrayLike], shiftRas: ArrayLike = 0) -> None:
-        """Draw the two axes, or nothing if there are none."""
-        for index, line in enumerate(self.lines):
-            line.SetDisplayVisibility(bool(axesLps))
-            if axesLps:
-                slicer.util.updateMarkupsControlPointsFromArray(line, FLIP * np.asarray(axesLps[index]) + shiftRas)
+    def show(self, axesLps: Sequence[Any], shiftRas: ArrayLike = 0, sliceMm: float = 1) -> None:
+        """Draw the two axes on the slice of that thickness that holds them, or nothing if there are none."""
+        ends = np.reshape(axesLps, (-1, 1, 3)) * FLIP + np.asarray(shiftRas)
+        corners = ends + np.outer((-0.51, 0.51), (0, 0, sliceMm))
+        self.model.SetAndObserveMesh(triangleMesh(corners, _RIBBONS[: len(ends)]))

@@ -55,13 +55,9 @@ class ColumnViews:
         self.threeD = scene.GetSingletonNode(layouts.threeDName(index), "vtkMRMLViewNode")
         self.camera = slicer.modules.cameras.logic().GetViewActiveCameraNode(self.threeD)
         self._prepareViews()
-        self.volume = scratch.displayed("vtkMRMLScalarVolumeNode", "vtkMRMLScalarVolumeDisplayNode", self.slices)
-        with NodeModify(self.volume.GetDisplayNode()) as display:
-            display.AutoWindowLevelOff()
-            display.SetWindowLevel(WINDOW_HU, LEVEL_HU)
-            display.SetAndObserveColorNodeID("vtkMRMLColorTableNodeGrey")
+        self.volume = _volume(scratch, self.slices)
         self.outline, self.surface = _model(scratch, palette, self.slices), _model(scratch, palette, [self.threeD])
-        self.axes = Axes(scratch, self.slices[:1] if planes > 1 else self.slices) if index == 0 else None
+        self.axes = Axes(scratch, self.slices[:1]) if index == 0 else None
         self._view = slicer.app.layoutManager().sliceWidget(names[0]).sliceView()
         self._renderer = self._view.renderWindow().GetRenderers().GetFirstRenderer()
         self.caption = _caption()
@@ -143,18 +139,26 @@ def _surfaceParts(exhibit: Exhibit, look: Look) -> list[Part]:
     return markedParts(exhibit.surface, exhibit.tipsLps) if look.marks else [plainPart(exhibit.surface, TISSUE_COLOUR)]
 
 
+def _volume(scratch: Scratch, views: list[Any]) -> Any:
+    display = slicer.vtkMRMLScalarVolumeDisplayNode()
+    display.AutoWindowLevelOff()
+    display.SetWindowLevel(WINDOW_HU, LEVEL_HU)
+    volume = scratch.displayed(slicer.vtkMRMLScalarVolumeNode(), display, views)
+    display.SetAndObserveColorNodeID("vtkMRMLColorTableNodeGrey")
+    return volume
+
+
 def _model(scratch: Scratch, palette: Any, views: list[Any]) -> Any:
-    model = scratch.displayed("vtkMRMLModelNode", "vtkMRMLModelDisplayNode", views)
-    with NodeModify(model.GetDisplayNode()) as display:
-        display.SetVisibility2D(True)
-        display.SetSliceIntersectionThickness(2)
-        display.SetActiveScalar(COLOURS, vtkDataObject.POINT)
-        display.SetAndObserveColorNodeID(palette.GetID())
-        display.SetScalarRangeFlag(display.UseColorNodeScalarRange)
-        display.SetScalarVisibility(True)
-        display.SetAmbient(0.15)
-        display.SetSpecular(0.15)
-    return model
+    display = slicer.vtkMRMLModelDisplayNode()
+    display.SetVisibility2D(True)
+    display.SetSliceIntersectionThickness(2)
+    display.SetActiveScalar(COLOURS, vtkDataObject.POINT)
+    display.SetAndObserveColorNodeID(palette.GetID())
+    display.SetScalarRangeFlag(display.UseColorNodeScalarRange)
+    display.SetScalarVisibility(True)
+    display.SetAmbient(0.15)
+    display.SetSpecular(0.15)
+    return scratch.displayed(slicer.vtkMRMLModelNode(), display, views)
 
 
 def _caption() -> Any:

@@ -29,13 +29,13 @@ Part = tuple[Surface, Point | float, ArrayLike]
 
 def paletteNode(scratch: Scratch) -> Any:
     """The colour table of all these meshes."""
-    with slicer.util.NodeModify(scratch.add("vtkMRMLColorTableNode")) as node:
-        node.SetTypeToUser()
-        node.SetNumberOfColors(len(PALETTE))
-        for index, colour in enumerate(PALETTE):
-            node.SetColor(index, str(index), *np.divide(colour, 255))
-        node.GetLookupTable().SetTableRange(-0.5, len(PALETTE) - 0.5)
-    return node
+    node = slicer.vtkMRMLColorTableNode()
+    node.SetTypeToUser()
+    node.SetNumberOfColors(len(PALETTE))
+    for index, colour in enumerate(PALETTE):
+        node.SetColor(index, str(index), *np.divide(colour, 255))
+    node.GetLookupTable().SetTableRange(-0.5, len(PALETTE) - 0.5)
+    return scratch.add(node)
 
 
 def plainPart(surface: Surface, colour: tuple[int, int, int]) -> Part:
@@ -50,18 +50,24 @@ def markedParts(surface: Surface, tipsLps: Sequence[Point]) -> list[Part]:
 
 def meshFrom(parts: Sequence[Part], shiftRas: Floats) -> Any:
     """The parts as one `vtkPolyData` in RAS, with normals and colours."""
-    mesh = vtkPolyData()
     if not parts:
-        return mesh
+        return vtkPolyData()
     starts = np.cumsum([0, *(len(surface.points_lps) for surface, _, _ in parts)])
-    mesh.SetPoints(pointsFrom(np.vstack([surface.points_lps + shift for surface, shift, _ in parts]) * FLIP + shiftRas))
+    points = np.vstack([surface.points_lps + shift for surface, shift, _ in parts]) * FLIP + shiftRas
     triangles = np.vstack([part[0].triangles + start for part, start in zip(parts, starts, strict=False)])
-    cells = vtkCellArray()
-    cells.SetData(3, numpy_to_vtkIdTypeArray(triangles.astype(np.int64).ravel(), deep=True))
-    mesh.SetPolys(cells)
+    mesh = triangleMesh(points, triangles)
     mesh.GetPointData().SetNormals(_array(np.vstack([surface.normals for surface, _, _ in parts]) * FLIP, "Normals"))
     colours = [np.broadcast_to(colour, len(surface.points_lps)) for surface, _, colour in parts]
     mesh.GetPointData().SetScalars(_array(np.concatenate(colours), COLOURS))
+    return mesh
+
+
+def triangleMesh(points: Floats, triangles: NDArray[Any]) -> Any:
+    """Points, and rows of three point numbers, as `vtkPolyData`."""
+    mesh, cells = vtkPolyData(), vtkCellArray()
+    cells.SetData(3, numpy_to_vtkIdTypeArray(triangles.astype(np.int64).ravel(), deep=True))
+    mesh.SetPoints(pointsFrom(points))
+    mesh.SetPolys(cells)
     return mesh
 
 

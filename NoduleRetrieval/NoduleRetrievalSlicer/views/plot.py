@@ -27,10 +27,10 @@ class RniPlot:
     """One line for each column; the query's is the thickest."""
 
     def __init__(self, scratch: Scratch, columns: int) -> None:
-        self.table = scratch.add("vtkMRMLTableNode")
+        self.table = scratch.add(slicer.vtkMRMLTableNode())
         self._names = ["angle", *(f"column {index}" for index in range(columns))]
         self.series = [self._series(scratch, index) for index in range(columns)]
-        self.chart = scratch.add("vtkMRMLPlotChartNode")
+        self.chart = scratch.add(slicer.vtkMRMLPlotChartNode())
         with NodeModify(self.chart) as chart:
             chart.SetTitle(_("Radial normal index: the wider, the more irregular the outline"))
             chart.SetXAxisTitle(_("Angle between normal and radius (degrees)"))
@@ -68,7 +68,7 @@ class RniPlot:
         self._view.SetPlotChartNodeID(None)
 
     def _series(self, scratch: Scratch, index: int) -> Any:
-        with NodeModify(scratch.add("vtkMRMLPlotSeriesNode")) as series:
+        with NodeModify(scratch.add(slicer.vtkMRMLPlotSeriesNode())) as series:
             series.SetAndObserveTableNodeID(self.table.GetID())
             series.SetXColumnName(self._names[0])
             series.SetYColumnName(self._names[index + 1])
