@@ -63,10 +63,10 @@ def run(args: argparse.Namespace) -> int:
     from ..cohorts.batch_tables import RESULTS, REVIEW
     from ..retriever import Retriever
 
-    retriever = Retriever(**search_settings(args))
+    retriever, filters = Retriever(**search_settings(args)), search_filters(args)
     if args.dry_run:
         return _dry_run(args)
-    options = BatchOptions(search_filters(args), args.all_features, args.slicer_files, args.dicom)
+    options = BatchOptions(filters, args.all_features, args.slicer_files, args.dicom)
     try:
         with progress_bar() as progress:
             summary = run_batch(

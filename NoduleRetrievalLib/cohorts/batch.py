@@ -5,21 +5,23 @@ import json
 import os
 import platform
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from ..choices import DRAWN
 from ..errors import UsageError
 from ..files import file_stem
 from ..progress import Progress, silent
+from ..reports.outlines import OUTLINE_FILES
 from ..reports.records import failed_record
 from ..retriever import Retriever
 from . import journal as journals
 from .batch_rows import BatchOptions, check_row, compute_row
-from .batch_tables import SUMMARY_FILES, Tally, write_summary
+from .batch_tables import PROVENANCE, SUMMARY_FILES, Tally, write_summary
 from .fingerprints import row_keys
 from .manifest import Row, read_manifest
 from .provenance import Blueprint
@@ -51,11 +53,11 @@ def run_batch(
     rows = read_manifest(manifest, strict=False, extra=False)
     manifest_sha256 = hashlib.sha256(manifest.read_bytes()).hexdigest()
     _protect_inputs(manifest, rows, out)
-    options.filters.where()  # A wrong filter is refused once, not by every row.
     retriever = retriever or Retriever()
     blueprint = Blueprint.of(retriever)
     provenance = json.loads(blueprint.provenance) | asdict(options)
     stems = _stems_apart([row.id for row in rows])
+    _protect_strangers(rows, stems, out)
     keys = row_keys([row for row in rows if not row.problem], provenance, out)
     keys |= {row_id: keys[row_id] + stem for row_id, stem in stems.items() if row_id in keys}
     with journals.open_journal(out) as journal:
@@ -100,6 +102,17 @@ def _stems_apart(ids: Sequence[str]) -> dict[str, str]:
         for row_id in ids
         if counts[file_stem(row_id).lower()] > 1
     }
+
+
+def _protect_strangers(rows: Sequence[Row], stems: Mapping[str, str], out: Path) -> None:
+    """Refuse to overwrite files in a folder that no batch has used."""
+    if not out.is_dir() or any((out / name).exists() for name in (journals.FILE_NAME, PROVENANCE)):
+        return
+    patterns = (*OUTLINE_FILES, "review/{}.png")
+    of_rows = (pattern.format(stems.get(row.id) or file_stem(row.id)) for row in rows for pattern in patterns)
+    for name in chain(SUMMARY_FILES, of_rows):
+        if (out / name).exists():
+            raise UsageError(f"{out / name} is not from a batch, and would be overwritten. Choose another --out.")
 
 
 def _protect_inputs(manifest: Path, rows: Sequence[Row], out: Path) -> None:

@@ -22,6 +22,12 @@ class CaseList:
     """The columns that are not stored."""
     censored: int
     """The cases from whose notes or labels something was removed."""
+    keep_identifiers: bool = False
+
+    def labels_for(self, row: Row, dicom_patient: str | None) -> Labels:
+        """A row's labels, once its scan has told the patient's id."""
+        given = self.labels[row.id]
+        return given if self.keep_identifiers or not dicom_patient else _without(given, [dicom_patient])
 
     @property
     def telling_ids(self) -> int:
@@ -54,10 +60,16 @@ def read_case_list(
         labels[row.id] = given if keep_identifiers else _censored(given, row)
         censored += labels[row.id] != given
     refuse(manifest, problems)
-    return CaseList([replace(row, extra={}) for row in rows], labels, columns.left_out(present), censored)
+    return CaseList(
+        [replace(row, extra={}) for row in rows], labels, columns.left_out(present), censored, keep_identifiers
+    )
 
 
 def _censored(given: Labels, row: Row) -> Labels:
     names = [row.patient or "", *(text for key, text in row.extra.items() if _PERSON_COLUMN.fullmatch(key))]
+    return _without(given, names)
+
+
+def _without(given: Labels, names: list[str]) -> Labels:
     labels = {key: without_identifiers(text, names) for key, text in given.labels.items()}
     return replace(given, labels=labels, notes=without_identifiers(given.notes, names))

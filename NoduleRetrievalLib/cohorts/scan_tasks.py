@@ -10,6 +10,7 @@ from ..errors import LibraryError, MaskError, NoduleRetrievalError, OutputError
 from ..scans.masks import read_masks
 from ..scans.opening import open_scan
 from ..scans.scan import Scan
+from ..scans.seeds import seed_at_index
 from .cluster import run_on_cluster
 from .manifest import Row
 from .workers import WorkerDied, run_tasks
@@ -50,7 +51,7 @@ def work_through(
 def way_in(scan: Scan, row: Row) -> dict[str, Any]:
     """The row's `seed_lps` or `mask`, as a keyword argument of `Retriever.measure`."""
     if row.mask is None:
-        return {"seed_lps": scan.index_to_lps(row.seed_ijk) if row.seed_ijk else row.seed_lps}
+        return {"seed_lps": seed_at_index(scan, row.seed_ijk) if row.seed_ijk else row.seed_lps}
     masks = read_masks(row.mask, row.label)
     if len(masks) != 1:
         names = ", ".join(mask.name for mask in masks)

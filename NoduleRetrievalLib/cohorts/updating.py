@@ -79,8 +79,8 @@ def update_library(
                 if isinstance(outcome, Failure):
                     failures[row.id] = outcome.message
                 else:
-                    new, warnings[row.id] = outcome
-                    case = replace(new.case, id=keys[row.id], **asdict(cases.labels[row.id]))
+                    new, warnings[row.id], dicom_patient = outcome
+                    case = replace(new.case, id=keys[row.id], **asdict(cases.labels_for(row, dicom_patient)))
                     add_cases(staged, [replace(new, case=case)])
                 progress("Outlining", done, len(rows))
         ids = {keys[row.id]: row.id for row in rows if row.id not in failures}
@@ -98,14 +98,14 @@ def update_library(
 
 def _keys(rows: list[Row], cases: CaseList, blueprint: Blueprint, library: Library) -> dict[str, str]:
     """The name under which each row is staged. It changes with the row's inputs, labels and recipe."""
-    settings = json.loads(blueprint.provenance) | {"libraries": None}
+    settings = json.loads(blueprint.provenance) | {"libraries": None, "keep_identifiers": cases.keep_identifiers}
     keys = row_keys([row for row in rows if not row.problem], settings, library.path)
     return {name: hashlib.sha256(ascii((key, cases.labels[name])).encode()).hexdigest() for name, key in keys.items()}
 
 
-def _measure_row(blueprint: Blueprint, scan: Scan, row: Row) -> tuple[NewCase, str]:
+def _measure_row(blueprint: Blueprint, scan: Scan, row: Row) -> tuple[NewCase, str, str | None]:
     retriever = blueprint.build()
     finding = retriever.measure(scan, **way_in(scan, row))
     # With no id at all, the nodules of one scan still count as one patient's. Only a salted hash is stored.
     patient = row.patient or scan.info.patient_id or ascii((os.path.realpath(row.scan), row.series))
-    return new_case(retriever, finding, row.id, patient=patient), " ".join(finding.warnings)
+    return new_case(retriever, finding, row.id, patient=patient), " ".join(finding.warnings), scan.info.patient_id

@@ -132,6 +132,7 @@ def test_a_row_that_now_fails_loses_its_old_result(batch, out, tmp_path):
 
 def test_a_dry_run_lists_every_bad_row_and_writes_nothing(batch, out, manifest, rows, bad_rows):
     save_manifest(manifest, [*bad_rows.values(), *rows])
+    assert batch("--dry-run", "--rating", "x=1")[0] == 2
     status, last, printed = batch("--dry-run")
     assert (status, last) == (1, "4 ready, 5 bad; nothing was written") and not out.exists()
     for number, (cause, row) in enumerate(bad_rows.items(), start=2):
@@ -172,10 +173,10 @@ def test_the_review_page_shows_every_outline_and_warnings_first(batch, out, mani
     batch()
     page = (out / "review.html").read_text(encoding="utf-8")
     results = [row for row in table(out / "results.csv") if row["status"] == "ok"]
-    shown = re.findall(r'src="review/(.*?).png"', page)
+    shown = re.findall(r"url\(review/(.*?).png\)", page)
     assert shown[0] == "mass" and sorted(shown) == sorted(row["id"] for row in results)
     assert all(str(escape(row["warnings"])) in page for row in results)
-    assert page.index("gone.mha") < page.index("<img") and len(names_in(out / "review")) == 5
+    assert page.index("gone.mha") < page.index("url(") and len(names_in(out / "review")) == 5
 
 
 def test_all_features(batch, out, manifest, lidc_rows):
@@ -199,6 +200,23 @@ def test_inputs_are_never_overwritten(batch, out, manifest):
     before = contents(out)
     status, _, printed = batch()
     assert status == 2 and "another --out" in printed and contents(out) == before
+
+
+@pytest.mark.parametrize("name", ["masks/r4.nrrd", "features.csv"])
+def test_a_users_own_files_are_never_overwritten(batch, out, name):
+    (out / "masks").mkdir(parents=True)
+    (out / name).write_text("mine")
+    status, _, printed = batch()
+    assert status == 2 and "would be overwritten" in printed and contents(out) == {name: b"mine"}
+
+
+def test_a_voxel_index_is_a_seed(batch, out, manifest):
+    rows = [{"id": k, "scan": "r4.mha", "seed_i": 22, "seed_j": 22, "seed_k": k} for k in (22, 99)]
+    save_manifest(manifest, rows)
+    batch()
+    inside, outside = table(out / "results.csv")
+    assert [float(inside[f"seed_{axis}"]) for axis in "lps"] == pytest.approx(CENTRE_LPS, abs=0.5)
+    assert "99" in outside["message"] and "RAS" not in outside["message"]
 
 
 def test_a_folder_in_use_or_a_damaged_journal_is_refused(batch, out):

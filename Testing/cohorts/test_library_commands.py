@@ -56,7 +56,7 @@ def test_no_identifier_enters_and_the_patient_is_still_left_out(
     rows[0] |= secrets | {"notes": "Mr Quux (MRN-4711), resected 2024-05-06"}
     rows[1] |= {"patient": "MRN-4711"}
     seed = dict(zip(("seed_l", "seed_p", "seed_s"), dicom_seed, strict=True))
-    save_manifest(manifest, [*rows, seed_row("ct", scan=dicom_folder, **seed)])
+    save_manifest(manifest, [*rows, seed_row("ct", scan=dicom_folder, notes="see LIDC-IDRI-0001", **seed)])
     assert "Columns not stored (--keep COLUMN stores one): patient_name, born, uid." in build()[2]
     header = pydicom.dcmread(next(file for file in sorted(dicom_folder.rglob("*")) if file.is_file()))
     texts = [
