@@ -57,6 +57,7 @@ class Surroundings:
     """The signatures near the middle of a nodule-centred VOI."""
 
     def __init__(self, voi: Voi) -> None:
+        self.voi = voi
         self._by_shift = _signatures(voi, np.array(voi.hu.shape) // 2, REACH_MM)
 
     def mismatches(self, signatures: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -50,6 +50,11 @@ def test_a_bundled_case_is_recognised_without_its_position_or_voxel_order(lidc_r
     assert Retriever().measure(cube, cube.TransformContinuousIndexToPhysicalPoint(index)).case is None
 
 
+@pytest.mark.parametrize("case_id", ["LIDC-IDRI-0265_1", "LIDC-IDRI-0867_2"])
+def test_a_bundled_case_is_recognised_though_outlined_unlike_its_readers(lidc_rows, case_id):
+    assert Retriever().measure(lidc_rows[case_id]["scan"], lidc_rows[case_id]["seed"]).case.id == case_id
+
+
 def test_a_top_above_the_librarys_size_returns_every_case():
     image, mask = ball(5)
     result = Retriever(top=5000).query(image, mask=mask)
