@@ -21,7 +21,8 @@ fi
 [ -x .venv/bin/pip ] || "${PYTHON:-python3}" -m venv .venv
 export PATH="$PWD/.venv/bin:$PATH"
 unset PYTHONDONTWRITEBYTECODE  # Tests start many processes, which would each compile the packages again.
-pip install --quiet --no-compile --editable ".[test]"
+# PyTorch is large, so the tests of training run only in CI, or where it is installed already.
+pip install --quiet --no-compile --editable ".[test]" ${CI:+torch==2.13.0 onnx}
 
 ruff check .
 ruff format --check .

@@ -1,5 +1,7 @@
 """How sharply the nodule meets its surroundings, along the normals of every axial outline."""
 
+from typing import Any
+
 import numpy as np
 import SimpleITK as sitk
 from numpy.typing import NDArray
@@ -54,7 +56,7 @@ def _boundary(mask: NDArray[np.bool_]) -> tuple[NDArray[np.float64], NDArray[np.
     return np.concatenate(points, axis=1), np.concatenate(normals, axis=1)
 
 
-def _neighbours(values: NDArray[np.int8], axis: int) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
+def _neighbours(values: NDArray[Any], axis: int) -> tuple[NDArray[Any], NDArray[Any]]:
     """Each voxel's predecessor and successor along an axis; at the array's edge, the voxel itself."""
     index = np.arange(values.shape[axis])
     return values.take(index - 1, axis, mode="clip"), values.take(index + 1, axis, mode="clip")
