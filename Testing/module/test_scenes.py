@@ -72,6 +72,31 @@ def test_a_scene_reopens_while_the_panel_is_open_and_its_outlines_stay_apart(use
     assert slicer.util.getNode("Nodule outlines").GetSegmentation().GetNumberOfSegments() == 2
 
 
+def edit_outline(user):
+    segment, volume = user.reading.marks.segment(user.reading.current), user.reading.marks.volume
+    edited = nodes.voxels(*segment, volume)
+    edited[:24] = False
+    nodes.paint(*segment, volume, edited)
+    user.settle()
+    user.press(user.ui.searchAgainButton)
+    assert user.nodules()[0].endswith("(your outline)")
+    return user.nodules()
+
+
+@pytest.mark.parametrize("module", ["NoduleRetrieval", "Data"])
+def test_a_scene_is_added_as_in_a_new_session(reader, tmp_path, module):
+    """Add Data imports a scene without closing the last, and the comparison's views do not exist yet."""
+    rows = edit_outline(reader)
+    assert slicer.mrmlScene.WriteToMRB(str(tmp_path / "scene.mrb"))
+    slicer.mrmlScene.Clear(0)
+    reader.app.select_module(module)
+    reader.wait()
+    reader.app.layoutManager().discard_views("NoduleSlice50")
+    assert slicer.mrmlScene.ReadFromMRB(str(tmp_path / "scene.mrb"), False)
+    reader.settle()
+    assert (reader.app.selected_module, reader.nodules(), len(reader.columns)) == ("NoduleRetrieval", rows, 6)
+
+
 def test_a_scene_of_the_first_format_still_opens(newcomer):
     """The kept scene's volume has no voxels; the chest phantom is put into it."""
     from NoduleRetrievalSlicer.scene.frames import filled

@@ -49,8 +49,8 @@ class Workstation(VTKObservationMixin):
         scene = slicer.mrmlScene
         for event in (scene.StartCloseEvent, scene.StartImportEvent):
             self.addObserver(scene, event, self._release)
-        for event in (scene.EndCloseEvent, scene.EndImportEvent):
-            self.addObserver(scene, event, self._sceneReplaced)
+        self.addObserver(scene, scene.EndCloseEvent, self._closed)
+        self.addObserver(scene, scene.EndImportEvent, self._imported)
 
     def enter(self) -> None:
         """Show the current tab."""
@@ -86,8 +86,16 @@ class Workstation(VTKObservationMixin):
         self.comparison.close()
         forgetExhibits()
 
-    def _sceneReplaced(self, *unused: Any) -> None:
+    def _closed(self, *unused: Any) -> None:
+        self._reload()
+        self._activate()
+
+    def _imported(self, *unused: Any) -> None:
+        """The views that the scene asks for are made only after this event."""
+        self._reload()
+        self._later.start(0)
+
+    def _reload(self) -> None:
         self.reading.reload()
         self.read.forget()
         self._form.say("")
-        self._activate()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import qt
 import slicer
 
 VIEW_GROUP = 7341
@@ -109,10 +110,13 @@ def prepareForSavedScenes() -> None:
     """Let a scene that was saved in a comparison open in it, even before the module was first shown."""
     if node := layoutNode():
         _register(node)
-        slicer.mrmlScene.AddObserver(slicer.mrmlScene.EndImportEvent, _showModule)
+        slicer.mrmlScene.AddObserver(
+            slicer.mrmlScene.EndImportEvent, lambda *unused: qt.QTimer.singleShot(0, _showModule)
+        )
 
 
-def _showModule(*unused: Any) -> None:
+def _showModule() -> None:
+    """Runs from the event loop, once the views exist and an open panel has read the scene's state."""
     if comparing():
         slicer.util.selectModule("NoduleRetrieval")
 
