@@ -47,6 +47,7 @@ class Reading:
     def reload(self) -> None:
         """Take the state from the scene, after it was opened or closed."""
         self.store.load()
+        self.marks.restore()
         self._outcomes.clear()
 
     @property

@@ -97,6 +97,30 @@ def test_a_scene_is_added_as_in_a_new_session(reader, tmp_path, module):
     assert (reader.app.selected_module, reader.nodules(), len(reader.columns)) == ("NoduleRetrieval", rows, 6)
 
 
+@pytest.mark.parametrize("searched", [True, False])
+def test_adding_a_second_scene_keeps_the_nodules_of_the_first(user, case, lidc_rows, tmp_path, searched):
+    other = lidc_rows["LIDC-IDRI-0044_1"]
+    user.load(other["scan"], "Other")
+    if searched:
+        user.click_nodule(other["seed"])
+    else:
+        user.app.widget.logic.getParameterNode().SetSaveWithScene(False)
+    others = user.nodules()
+    assert slicer.mrmlScene.WriteToMRB(str(tmp_path / "other.mrb"))
+    user.app.widget.logic.getParameterNode().SetSaveWithScene(True)
+    slicer.mrmlScene.Clear(0)
+    user.load(case["scan"])
+    user.click_nodule(case["seed"])
+    rows, outlines = edit_outline(user), slicer.util.getNode("Nodule outlines")
+
+    assert slicer.mrmlScene.ReadFromMRB(str(tmp_path / "other.mrb"), False)
+    user.settle()
+    assert (user.ui.volumeCombo.currentText, user.nodules()) == ("Other", others)
+    assert not outlines.GetDisplayVisibility()
+    user.pick(user.ui.volumeCombo, "CT")
+    assert (user.nodules(), outlines.GetSegmentation().GetNumberOfSegments()) == (rows, 1)
+
+
 def test_a_scene_of_the_first_format_still_opens(newcomer):
     """The kept scene's volume has no voxels; the chest phantom is put into it."""
     from NoduleRetrievalSlicer.scene.frames import filled

@@ -37,8 +37,8 @@ class Sources:
         return [_interaction(), volumes.scanComposite(), *others]
 
     def forget(self) -> None:
-        """A scene that was just opened keeps the volume that it was saved with."""
-        self._lastShown = volumes.shownVolume()
+        """After a scene was opened or added, turn to whatever the main slice view shows."""
+        self._lastShown = None
 
     def followViews(self) -> None:
         """Turn to a volume that the user has put in the main slice view, or to any if none is being read."""

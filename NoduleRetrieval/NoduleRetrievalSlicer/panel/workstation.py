@@ -49,6 +49,7 @@ class Workstation(VTKObservationMixin):
         scene = slicer.mrmlScene
         for event in (scene.StartCloseEvent, scene.StartImportEvent):
             self.addObserver(scene, event, self._release)
+        self.addObserver(scene, scene.StartImportEvent, lambda *unused: reading.marks.hold())
         self.addObserver(scene, scene.EndCloseEvent, self._closed)
         self.addObserver(scene, scene.EndImportEvent, self._imported)
 

@@ -1,5 +1,6 @@
 """The points and segments that stand for nodules in the scene."""
 
+from dataclasses import replace
 from typing import Any
 
 import SimpleITK as sitk
@@ -7,9 +8,10 @@ import slicer
 from slicer.i18n import tr as _
 
 from .segments import Stamp, samePlace, stampOf, writeMask
-from .store import Record, Store
+from .store import Record, Store, newKey
 
 VOLUME, POINTS, SEGMENTATION = "Volume", "Points", "Segmentation"
+_ROLES = VOLUME, POINTS, SEGMENTATION
 OUTLINE_COLOUR = (1.0, 0.69, 0.13)
 _OWNER = "NoduleRetrieval.Volume"
 """The reference from the module's own point list and segmentation to their volume."""
@@ -20,6 +22,7 @@ class Marks:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._held: list[tuple[Record, dict[str, Any]]] = []
 
     @property
     def volume(self) -> Any:
@@ -28,10 +31,26 @@ class Marks:
 
     def setVolume(self, volume: Any) -> None:
         """Read another volume. The last one's points and outlines are kept, and hidden."""
-        for shown, owner in ((False, self.volume), (True, volume)):
-            for node in filter(None, (self._own(role, owner) for role in (POINTS, SEGMENTATION))):
-                node.SetDisplayVisibility(shown)
+        self._showOwn(self.volume, False)
+        self._showOwn(volume, True)
         self._store.setNode(VOLUME, volume)
+
+    def hold(self) -> None:
+        """Note every nodule before a scene is imported, since that scene's state replaces the present one."""
+        store = self._store
+        self._held = [(record, {role: store.node(role, record) for role in _ROLES}) for record in store.records]
+
+    def restore(self) -> None:
+        """Put back the nodules that the import displaced. They get new keys, as the import may be their own copy."""
+        store, held, self._held = self._store, self._held, []
+        present = {None, *(store.node(VOLUME, record) for record in store.records)}
+        for record, nodes in held:
+            if nodes[VOLUME] not in present:
+                store.records.append(kept := replace(record, key=newKey()))
+                for role, node in nodes.items():
+                    store.setNode(role, node, kept)
+                self._showOwn(nodes[VOLUME], nodes[VOLUME] is self.volume)
+                store.save()
 
     @property
     def records(self) -> list[Record]:
@@ -136,7 +155,7 @@ class Marks:
 
     def forget(self, record: Record) -> None:
         """Forget a nodule, and leave its point and segment."""
-        for role in (VOLUME, POINTS, SEGMENTATION):
+        for role in _ROLES:
             self._store.setNode(role, None, record)
         self._store.records.remove(record)
 
@@ -165,6 +184,10 @@ class Marks:
         className = "vtkMRMLMarkupsFiducialNode" if role == POINTS else "vtkMRMLSegmentationNode"
         nodes = slicer.util.getNodesByClass(className) if volume else ()
         return next((node for node in nodes if self.owner(node) is volume), None)
+
+    def _showOwn(self, volume: Any, shown: bool) -> None:
+        for node in filter(None, (self._own(role, volume) for role in (POINTS, SEGMENTATION))):
+            node.SetDisplayVisibility(shown)
 
     def _newOwn(self, className: str, name: str) -> Any:
         node = slicer.mrmlScene.AddNewNodeByClass(className, slicer.mrmlScene.GenerateUniqueName(name))

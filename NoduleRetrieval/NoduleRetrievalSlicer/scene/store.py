@@ -17,12 +17,17 @@ from .segments import Stamp
 FORMAT = 1
 
 
+def newKey() -> str:
+    """A key that no nodule of any scene has."""
+    return uuid.uuid4().hex
+
+
 @dataclass(eq=False)
 class Record:
     """A nodule that the user marked. Its result is not kept: the same input gives it again."""
 
     name: str
-    key: str = field(default_factory=lambda: uuid.uuid4().hex)
+    key: str = field(default_factory=newKey)
     pointId: str | None = None
     segmentId: str | None = None
     seedRas: list[float] | None = None
