@@ -66,6 +66,8 @@ class NoduleRetrievalWidget(ScriptedLoadableModuleWidget):
         super().setup()
         self.panel = Panel(lambda: self.logic.reading)
         self.layout.addWidget(self.panel.widget)
+        if self.parent.isEntered:  # After Reload, Slicer does not call `enter` again.
+            self.enter()
 
     def enter(self) -> None:
         """Start following the scene."""

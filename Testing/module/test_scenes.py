@@ -207,6 +207,12 @@ def test_reloading_leaves_no_nodes_or_observers(closed, case):
     assert closed.matches == matches
 
 
+def test_the_panel_carries_on_after_a_reload(reader):
+    matches, layout = reader.matches, nodes.arrangement()
+    reader.app.reload_widget()
+    assert (reader.matches, nodes.arrangement()) == (matches, layout)
+
+
 def test_200_queries_leave_node_count_and_memory_flat(user, lidc_rows):
     """Mostly between two nodules, which is quick; every tenth is a new one, so that the caches keep turning over."""
     rows = [row for row in lidc_rows.values() if 80 < float(row["reader_volume_mm3"]) < 250]

@@ -63,6 +63,7 @@ class Application:
 
     def _build_widget(self):
         holder = qt.QWidget()
+        holder.isEntered = self.selected_module == "NoduleRetrieval"
         qt.QVBoxLayout(holder).setContentsMargins(4, 4, 4, 4)
         self.panel = qt.QScrollArea()
         self.panel.setWidgetResizable(True)
@@ -78,6 +79,13 @@ class Application:
         self.panel.deleteLater()
         self._qt.sendPostedEvents(None, qt.QEvent.DeferredDelete)
         self.widget = self.selected_module = None
+
+    def reload_widget(self):
+        """As `util.reloadScriptedModule` does: the new widget is set up, and `enter` is not called."""
+        selected = self.selected_module
+        self.unload_widget()
+        self.selected_module = selected
+        self._build_widget()
 
     def select_module(self, name):
         if name == "NoduleRetrieval" and self.widget is None:
