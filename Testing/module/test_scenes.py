@@ -9,6 +9,7 @@ import psutil
 import pytest
 import SimpleITK as sitk
 import slicer
+import vtk
 from module import nodes
 
 KEPT = Path(__file__).parent / "kept"
@@ -124,7 +125,6 @@ def test_adding_a_second_scene_keeps_the_nodules_of_the_first(user, case, lidc_r
 def test_a_scene_of_the_first_format_still_opens(newcomer):
     """The kept scene's volume has no voxels; the chest phantom is put into it."""
     from NoduleRetrievalSlicer.scene.frames import filled
-    from vtk import vtkImageData
 
     from NoduleRetrievalLib.scans.chest_phantom import chest_phantom
 
@@ -132,7 +132,7 @@ def test_a_scene_of_the_first_format_still_opens(newcomer):
     slicer.mrmlScene.SetURL(str(KEPT / "scene-1" / "scene.mrml"))
     assert slicer.mrmlScene.Connect()
     volume = slicer.util.getNode("Phantom")
-    volume.SetAndObserveImageData(filled(vtkImageData(), chest_phantom()))
+    volume.SetAndObserveImageData(filled(vtk.vtkImageData(), chest_phantom()))
     saved = nodes.voxels(*newcomer.reading.marks.segment(newcomer.reading.current), volume)
     newcomer.app.select_module("NoduleRetrieval")
 
@@ -168,6 +168,18 @@ def test_closing_the_scene_leaves_no_nodes(user, case):
     user.settle()
     assert (nodes.content(), nodes.arrangement(), user.matches) == (empty, nodes.FOUR_UP, [])
     assert nodes.python_observers(*old) == 0
+
+
+def test_a_closed_scan_is_freed(reader, case):
+    """Slicer's own views hold the last voxels until they show others."""
+    voxels, window = vtk.vtkWeakReference(), vtk.vtkWeakReference()
+    voxels.Set(reader.reading.marks.volume.GetImageData())
+    window.Set(reader.columns[0].volume.GetDisplayNode())
+    slicer.mrmlScene.Clear(0)
+    reader.load(case["scan"])
+    reader.click_nodule(case["seed"])
+    gc.collect()
+    assert (voxels.Get() is None, window.Get() is None) == (True, True)
 
 
 def test_changing_the_volume_keeps_only_the_users_work(reader, lidc_rows):

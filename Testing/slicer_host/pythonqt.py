@@ -1,5 +1,7 @@
 """Stands in for `qt`: PySide6, patched in place to behave as PythonQt does."""
 
+import inspect
+
 from PySide6 import QtCore, QtGui, QtUiTools, QtWidgets
 
 _CLASSES = {
@@ -34,6 +36,26 @@ for _class in _CLASSES.values():
     if isinstance(_class, type) and issubclass(_class, QtCore.QObject):
         _hide_getters(_class)
 QtCore.QObject.name = _attribute("objectName")
+
+
+_connect, _disconnect = QtCore.SignalInstance.connect, QtCore.SignalInstance.disconnect
+_connected = []
+
+
+def _connect_strongly(signal, slot):
+    """PythonQt keeps the object of a connected method alive, where no garbage collection sees it."""
+    if inspect.ismethod(slot):
+        _connected.append(slot)
+    return _connect(signal, slot)
+
+
+def _disconnect_and_release(signal, slot):
+    if inspect.ismethod(slot):
+        _connected.remove(slot)
+    return _disconnect(signal, slot)
+
+
+QtCore.SignalInstance.connect, QtCore.SignalInstance.disconnect = _connect_strongly, _disconnect_and_release
 
 
 class QFileDialog:

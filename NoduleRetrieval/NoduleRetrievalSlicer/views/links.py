@@ -52,8 +52,9 @@ class Links(VTKObservationMixin):
                 _aim(node, CENTRE_RAS + _EYE, CENTRE_RAS, (0, 0, 1), fieldMm / 2)
 
     def close(self) -> None:
-        """Stop linking."""
+        """Stop linking. While connected, PythonQt would keep this object and its nodes alive."""
         self._resized.stop()
+        self._resized.timeout.disconnect(self._zoomAll)
         self.removeObservers()
 
     @contextmanager
