@@ -3,6 +3,7 @@
 import tempfile
 from importlib import metadata
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -29,14 +30,11 @@ def missing() -> list[Any]:
 
 def install() -> None:
     """Ask the user, and install what is missing. Raises `RuntimeError` if they decline."""
-    pins = {
-        f"{package.name}=={package.version}\n"
-        for package in metadata.distributions()
-        if (package.name or "").lower() in BUNDLED
-    }
+    # An extension may bring a second copy. Only the first on the path is pinned, since two pins would conflict.
+    pins = [f"{name}=={found.version}\n" for name in BUNDLED for found in islice(metadata.distributions(name=name), 1)]
     with tempfile.TemporaryDirectory() as folder:
         constraints = Path(folder) / "constraints.txt"
-        constraints.write_text("".join(sorted(pins)), encoding="utf-8")
+        constraints.write_text("".join(pins), encoding="utf-8")
         slicer.packaging.pip_ensure(missing(), constraints=constraints, requester="Nodule Retrieval")
 
 

@@ -3,6 +3,7 @@
 import csv
 import sys
 import unittest
+from importlib import metadata
 
 import psutil
 import pytest
@@ -50,6 +51,15 @@ def test_the_packages_are_asked_for_and_slicers_own_are_pinned(closed, monkeypat
     closed.press(ui.exampleButton)
     assert "synthetic" in ui.messageLabel.text
     assert len(closed.matches) == 5
+
+
+def test_a_package_that_an_extension_also_brings_is_pinned_once(app, tmp_path, monkeypatch):
+    (tmp_path / "pydicom-1.0.dist-info").mkdir()
+    (tmp_path / "pydicom-1.0.dist-info" / "METADATA").write_text("Name: pydicom\nVersion: 1.0\n")
+    monkeypatch.setattr(sys, "path", [*sys.path, str(tmp_path)])
+    packages.install()
+    pins = slicer.packaging.requests[-1][1].split()
+    assert [pin for pin in pins if pin.startswith("pydicom")] == [f"pydicom=={metadata.version('pydicom')}"]
 
 
 def test_without_pyradiomics_the_panel_says_that_it_uses_semantic_lite(closed, monkeypatch):
