@@ -51,6 +51,33 @@ def test_tilted_and_uneven_slices_measure_as_the_true_ball(user):
     assert_is_the_ball(user.click_nodule((-32, -32, 32)))
 
 
+@pytest.mark.parametrize("placing", ["tilt", "shear", "turn after a search"])
+def test_an_outline_off_the_volumes_grid_survives_saving(user, tmp_path, placing):
+    if placing == "tilt":
+        under_acquisition_transform(user, slice_shifts(32 + 1.5 * (np.arange(SIZE) - 32), tilt=0.4))
+    else:
+        volume, matrix = ball_scan(user, np.zeros(3)), np.eye(4)
+        matrix[:2, :2] = [[1, 0.2], [0, 1]] if placing == "shear" else [[0.96, -0.28], [0.28, 0.96]]
+        matrix[:3, 3] = 32 - matrix[:3, :3] @ (32, 32, 32)
+        if placing != "shear":
+            user.click_nodule((-32, -32, 32))
+            user.press(user.ui.removeButton)
+        volume.SetAndObserveTransformNodeID(nodes.linear(matrix).GetID())
+    before, rows = user.click_nodule((-32, -32, 32)), user.nodules()
+
+    assert slicer.mrmlScene.WriteToMRB(str(tmp_path / "scene.mrb"))
+    assert slicer.mrmlScene.ReadFromMRB(str(tmp_path / "scene.mrb"), True)
+    user.settle()
+    assert user.nodules() == rows
+    assert user.result.finding.features == pytest.approx(before.finding.features, rel=1e-3, abs=1e-4)
+    outlines, _ = user.reading.marks.segment(user.reading.current)
+    outlines.SetAndObserveTransformNodeID(nodes.shift(0, 0, 1).GetID())
+    user.settle()
+    user.press(user.ui.searchAgainButton)
+    assert user.nodules()[0].endswith("(your outline)")
+    assert user.result.measurements.volume_mm3 == pytest.approx(before.measurements.volume_mm3, rel=0.05)
+
+
 def test_a_gap_through_the_nodule_is_refused(user):
     under_acquisition_transform(user, slice_shifts(np.arange(SIZE) + 3.0 * (np.arange(SIZE) > 33)))
     user.click_nodule((-32, -32, 29))

@@ -88,7 +88,22 @@ def _labelmapIn(node: Any, mask: sitk.Image) -> Any:
     labelmap = _labelmapFrom(mask)
     if node.GetParentTransformNode():
         slicer.vtkOrientedImageDataResample.TransformOrientedImage(labelmap, fromWorld(node))
-    return labelmap
+    return _onGridOf(node, labelmap)
+
+
+def _onGridOf(node: Any, labelmap: Any) -> Any:
+    """Slicer saves segments on the segmentation's own grid, so one on any other would come back changed."""
+    converter, grid = slicer.vtkSegmentationConverter, slicer.vtkOrientedImageData()
+    geometry = node.GetSegmentation().GetConversionParameter(converter.GetReferenceImageGeometryParameterName())
+    if not converter.DeserializeImageGeometry(geometry, grid, False):
+        return labelmap
+    toGrid = np.linalg.solve(matrixFrom(grid.GetImageToWorldMatrix), matrixFrom(labelmap.GetImageToWorldMatrix))
+    first, last = np.reshape(labelmap.GetExtent(), (3, 2)).T
+    box = np.rint(applied(toGrid, corners(first - 1, last + 1))).astype(int)
+    grid.SetExtent(np.transpose([box.min(axis=0), box.max(axis=0)]).ravel().tolist())
+    resampled = slicer.vtkOrientedImageData()
+    slicer.vtkOrientedImageDataResample.ResampleOrientedImageToReferenceOrientedImage(labelmap, grid, resampled)
+    return resampled
 
 
 def _labelmapFrom(mask: sitk.Image) -> Any:
