@@ -97,7 +97,7 @@ def _onGridOf(node: Any, labelmap: Any) -> Any:
     geometry = node.GetSegmentation().GetConversionParameter(converter.GetReferenceImageGeometryParameterName())
     if not converter.DeserializeImageGeometry(geometry, grid, False):
         return labelmap
-    toGrid = np.linalg.solve(matrixFrom(grid.GetImageToWorldMatrix), matrixFrom(labelmap.GetImageToWorldMatrix))
+    toGrid = matrixFrom(grid.GetWorldToImageMatrix) @ matrixFrom(labelmap.GetImageToWorldMatrix)
     first, last = np.reshape(labelmap.GetExtent(), (3, 2)).T
     box = np.rint(applied(toGrid, corners(first - 1, last + 1))).astype(int)
     grid.SetExtent(np.transpose([box.min(axis=0), box.max(axis=0)]).ravel().tolist())
