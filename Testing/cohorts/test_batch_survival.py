@@ -42,7 +42,9 @@ def test_kills_lose_and_duplicate_nothing(manifest, expected, rows, tmp_path):
 @posix_only
 def test_ctrl_c_ends_quietly_and_keeps_finished_rows(manifest, rows, tmp_path):
     save_manifest(manifest, [rows[0], *(rows[1] | {"id": number} for number in range(200))])
-    with start("batch", manifest, "--out", tmp_path / "out", "--jobs", 1, start_new_session=True) as process:
+    # A test run in the background ignores Ctrl-C, and its children would inherit that.
+    terminal = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with start("batch", manifest, "--out", tmp_path / "out", "--jobs", 1, **terminal) as process:
         next(done for done, _ in steps(process) if done)
         os.killpg(process.pid, signal.SIGINT)
         _, errors = process.communicate(timeout=60)
