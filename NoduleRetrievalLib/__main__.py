@@ -1,8 +1,19 @@
-"""`python -m NoduleRetrievalLib` is the `nodule-retrieval` command."""
+"""The process of the `nodule-retrieval` command, which `python -m NoduleRetrievalLib` starts too."""
 
+import gc
 import sys
 
 from .cli.main import main
 
+
+def start() -> None:
+    """Run the command and exit with its status."""
+    # Importing SimpleITK and VTK makes many objects and no garbage; collecting among them takes longer than a query.
+    gc.set_threshold(50_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)
+
+
 if __name__ == "__main__":
-    sys.exit(main())
+    start()

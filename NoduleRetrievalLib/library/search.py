@@ -44,7 +44,9 @@ def search(
     positions = nearest(distances, top, eligible & index.passing(filters))
     labellings = (index.opinions[configuration], index.diagnoses)
     voters = [nearest(distances, DEFAULT_DECISION_K + SHORTLIST, eligible & labelled) for labelled, _ in labellings]
-    same = _same_nodule(index, np.unique(np.concatenate([positions, *voters])), surroundings)
+    same = _same_nodule(
+        index, np.array(sorted({*np.concatenate([positions, *voters]).tolist()}), np.intp), surroundings
+    )
     evidence = eligible.copy()
     evidence[same] = False
 

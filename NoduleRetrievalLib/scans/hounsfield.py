@@ -37,7 +37,7 @@ def check_hounsfield(sample: NDArray[Any]) -> None:
     """Raise `ScanError` unless the values could come from a CT that shows some lung or air."""
     values = sample.astype(float)
     # With the intercept applied twice, lung lies near -1870 in many values, as padding does not, and tissue is air.
-    too_low = len(np.unique(values[np.abs(values + 1800) < 300]))
+    too_low = len(set(values[np.abs(values + 1800) < 300].tolist()))
     if too_low > _LEAST_SHIFTED and too_low > np.count_nonzero(values > -500):
         raise ScanError(
             "The scan is not a lung CT in Hounsfield units: its values seem to be shifted by -1024. "

@@ -6,7 +6,8 @@ import subprocess
 import sys
 
 from benchmarks.clock import Row, median_r
-from benchmarks.inputs import DICOM_SEED
+from benchmarks.inputs import DICOM_SEED, outlined
+from NoduleRetrievalLib import Retriever
 from NoduleRetrievalLib.study.learning.folds import network_path
 
 PEERS_IMPORTS = "import SimpleITK, radiomics.featureextractor, onnxruntime, vtkmodules.vtkFiltersCore"
@@ -38,17 +39,19 @@ def command(*arguments):
 
 
 def cold_starts(inputs):
-    case, out = inputs.cases()[0], inputs.scratch / "cold"
+    cases, out = list(outlined(Retriever(), inputs.cases(1 if inputs.quick else 15))), inputs.scratch / "cold"
+    series = ("query", inputs.dicom, "--lps", *DICOM_SEED)
+    repeats = 1 if inputs.quick else 5
     commands = {
-        "`--help`": (("--help",), None),
-        "`query` of a cube, cold": (("query", case.path, "--lps", *case.seed), 1.5),
-        "`query` of a DICOM folder, cold": (("query", inputs.dicom, "--lps", *DICOM_SEED), None),
-        "The same with `--out`": (("query", inputs.dicom, "--lps", *DICOM_SEED, "--out", out), None),
-        "`demo`": (("demo", "--out", out), None),
-        "`library info`": (("library", "info"), None),
+        "`--help`": ([("--help",)] * repeats, None),
+        "`query` of a cube, cold": ([("query", case.path, "--lps", *case.seed) for case in cases], 1.5),
+        "`query` of a DICOM folder, 26 mm nodule, cold": ([series] * repeats, 1.5),
+        "The same with `--out`": ([(*series, "--out", out)] * repeats, None),
+        "`demo`": ([("demo", "--out", out)] * repeats, None),
+        "`library info`": ([("library", "info")] * repeats, None),
     }
-    for work, (arguments, target) in commands.items():
-        runs = [(python("-c", PEERS_IMPORTS)[0], *command(*arguments)) for _ in range(1 if inputs.quick else 5)]
+    for work, (calls, target) in commands.items():
+        runs = [(python("-c", PEERS_IMPORTS)[0], *command(*arguments)) for arguments in calls]
         imports, taken, peak = map(statistics.median, zip(*runs, strict=True))
         yield Row(work, taken, taken / imports, "x the imports", target, peak_mb=peak)
 

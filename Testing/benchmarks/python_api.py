@@ -67,7 +67,7 @@ def reports(inputs):
             retriever.search, result.finding, metric="manhattan", filters=Filters(nodule_types=("solid",))
         ),
         "A library case to matches": partial(retriever.query_case, inputs.cases()[0].id),
-        "The whole feature catalogue, 24 mm nodule": lambda: compute_features(
+        "The whole feature catalogue, 26 mm nodule": lambda: compute_features(
             retriever.measure(result.finding.scan, DICOM_SEED).nodule, tuple(FEATURES)
         ),
         "HTML page with five matches": partial(write_page, out / "page.html", {"nodule": result}),

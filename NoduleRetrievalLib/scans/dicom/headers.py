@@ -3,6 +3,7 @@
 import math
 import os
 import struct
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import BinaryIO
 
 import pydicom
 from pydicom.datadict import tag_for_keyword
+from pydicom.filereader import read_partial
 from pydicom.tag import BaseTag
 
 from ...errors import ScanError
@@ -32,6 +34,7 @@ _FRAME_GROUPS = (
     "CTImageFrameTypeSequence",
     "FrameContentSequence",
 )
+_ROWS, _CONTENT_SEQUENCE, _PIXEL_DATA = 0x00280010, 0x0040A730, {0x7FE00008, 0x7FE00009, 0x7FE00010}
 _UNDEFINED_LENGTH = 0xFFFFFFFF
 
 
@@ -93,7 +96,7 @@ def read_header(path: Path) -> Header | None:
                 raise DamagedFileError
             return None
         file.seek(0)
-        dataset = pydicom.dcmread(file, stop_before_pixels=True, force=True, specific_tags=list(_TAGS.values()))
+        dataset = read_partial(file, _end_of_header(), force=True, specific_tags=list(_TAGS.values()))
         modality = text(dataset, "Modality")
         if modality != "CT":
             is_index = dataset.file_meta.get("MediaStorageSOPClassUID") == pydicom.uid.MediaStorageDirectoryStorage
@@ -101,6 +104,19 @@ def read_header(path: Path) -> Header | None:
                 raise DamagedFileError
             return Header(modality if modality.isalnum() and len(modality) < 17 else "other objects")
         return _ct_header(path, dataset, file)
+
+
+def _end_of_header() -> Callable[[BaseTag, str | None, int], bool]:
+    """Stop at the pixels; and in an object that has none, before a report's content, which takes long to parse."""
+    is_image = False
+
+    def reached(tag: BaseTag, vr: str | None, length: int) -> bool:
+        nonlocal is_image
+        number = int(tag)
+        is_image = is_image or number == _ROWS
+        return number in _PIXEL_DATA or (number == _CONTENT_SEQUENCE and not is_image)
+
+    return reached
 
 
 def _ct_header(path: Path, dataset: pydicom.Dataset, file: BinaryIO) -> Header:
