@@ -61,6 +61,7 @@ def run(args: argparse.Namespace) -> int:
     from ..cohorts.batch import run_batch
     from ..cohorts.batch_rows import BatchOptions
     from ..cohorts.batch_tables import RESULTS, REVIEW
+    from ..cohorts.journal import EDITED
     from ..retriever import Retriever
 
     retriever, filters = Retriever(**search_settings(args)), search_filters(args)
@@ -85,6 +86,8 @@ def run(args: argparse.Namespace) -> int:
     print_failures(tally.failures, _FAILURES_SHOWN)
     if tally.mixed:
         print("warning: A library changed during this run. Run again to search one state of it.", file=sys.stderr)
+    if (args.out / EDITED).is_dir():
+        print(f"warning: Outlines that were changed in place have been moved to {args.out / EDITED}.", file=sys.stderr)
     print(f"Results: {args.out / RESULTS}")
     print(f"Outlines: {args.out / REVIEW} ({tally.warned} with warnings)")
     print(f"{summary.computed} computed, {summary.reused} reused, {len(tally.failures)} failed")

@@ -18,6 +18,7 @@ from ..files import PARTIAL_PREFIX, replacing
 
 FILE_NAME = "journal.sqlite"
 FOLDERS = ("masks", "review", "slicer", "dicom")
+EDITED = "edited"
 _SCHEMA = "CREATE TABLE IF NOT EXISTS rows (id TEXT PRIMARY KEY, key, files, record, matches, features)"
 
 
@@ -48,8 +49,8 @@ class Journal:
                 kept.add(row_id)
                 continue
             stale.append((row_id,))
-            for path in files:
-                path.unlink(missing_ok=True)
+            for path, checksum in files.items():
+                self._clear(path, checksum)
         with self._connection:
             self._connection.executemany("DELETE FROM rows WHERE id = ?", stale)
         for name in (".", *FOLDERS):
@@ -67,6 +68,7 @@ class Journal:
         with self._connection:
             self._connection.execute("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?)", (row_id, key, *parts))
         for name, content in entry.files.items():
+            self._clear(self._folder / name, checksums[name])
             with replacing(self._folder / name) as partial:
                 partial.write_bytes(content)
 
@@ -74,6 +76,15 @@ class Journal:
         """The `record`, `matches` or `features` of each row, one at a time."""
         for row_id in ids:
             yield json.loads(self._connection.execute(f"SELECT {part} FROM rows WHERE id = ?", (row_id,)).fetchone()[0])
+
+    def _clear(self, path: Path, checksum: int) -> None:
+        """Delete a file that a batch wrote. Any other content may be a corrected outline, and is moved aside."""
+        found = _checksum(path)
+        if found in (None, checksum) or path.parent.name == "review":
+            path.unlink(missing_ok=True)
+        else:
+            (self._folder / EDITED).mkdir(exist_ok=True)
+            path.replace(self._folder / EDITED / f"{found:08x}-{path.name}")
 
     def _path(self, name: str) -> Path | None:
         """None for a name that we would not have written: a journal never leads outside its folder."""

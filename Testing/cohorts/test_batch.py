@@ -76,6 +76,16 @@ def test_a_rerun_does_only_what_is_missing_or_changed(batch, out, manifest, rows
     assert contents(out) == contents(tmp_path / "fresh")
 
 
+def test_an_outline_corrected_in_place_is_kept_aside(batch, out):
+    batch()
+    mask = out / "masks" / "r3.nrrd"
+    ours = mask.read_bytes()
+    mask.write_bytes(b"corrected")
+    batch()
+    assert [path.read_bytes() for path in (out / "edited").iterdir()] == [b"corrected"]
+    assert mask.read_bytes() == ours
+
+
 def test_changed_settings_are_recomputed_and_leave_nothing_behind(batch, out, tmp_path):
     library = ball_library(tmp_path / "library", radii=(3, 5, 9))
     batch("--slicer-files", "--library", library.path)
