@@ -11,6 +11,7 @@ from .case import Case
 from .descriptor import Descriptor
 from .recipe import Recipe
 from .store import Library
+from .twins import unseen_points
 from .vectors import rows_where, stored_features, stored_points
 from .writing import Measured, store_features, store_points
 
@@ -44,6 +45,7 @@ def place_all(
         if found := sorted(features):
             projected = descriptor.project(np.array([features[row] for row in found]))
             placed = descriptor.anchor(projected, [cases[row].ratings for row in found]).astype(np.float32)
+            placed = unseen_points(library, [cases[row] for row in found], placed, recipe, descriptor.version)
             if keep:
                 store_points(library, recipe, descriptor.version, found, placed)
             parts.append((np.array(found), placed))

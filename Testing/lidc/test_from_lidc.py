@@ -175,3 +175,11 @@ def test_outlines_keep_place_and_volume_on_uneven_and_flipped_slices(sign):
     assert centre_lps == pytest.approx((100 + 10 * sign, 20, 5.75), abs=0.3)
     with pytest.raises(AnnotationError, match="outside the image"):
         place_outlines(nodule_of(annotation(square(60, 30, 8, z=4))), grid)
+
+
+def test_a_bundled_nodule_keeps_its_out_of_fold_position(library):
+    distances = []
+    for searched in (library, "lidc"):
+        matches = Retriever(searched).query_case("LIDC-IDRI-0004_1", top=1000).matches
+        distances.append(next(match.distance for match in matches if match.case_id.startswith("LIDC-IDRI-0001")))
+    assert distances[0] == pytest.approx(distances[1], abs=1e-5)
