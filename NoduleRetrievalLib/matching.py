@@ -60,7 +60,7 @@ def match(
 def _all_far(index: Index, found: Neighbours, point: NDArray[np.float32], far_distance: float) -> bool:
     """Whether there are matches besides the query's own nodule, and none of them is close."""
     others = found.positions[found.evidence[found.positions]]
-    return len(others) > 0 and np.linalg.norm(index.cloud.points[others] - point, axis=1).min() > far_distance
+    return len(others) > 0 and float(np.linalg.norm(index.cloud.points[others] - point, axis=1).min()) > far_distance
 
 
 def _one_sided(found: Neighbours, how: str, labelled: NDArray[np.bool_], malignant: NDArray[np.bool_]) -> list[str]:

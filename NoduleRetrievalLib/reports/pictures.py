@@ -67,7 +67,7 @@ def plane_png(subject: Subject, plane: str = "axial", size_px: int = SIZE_PX, ou
     if voi.covered.any():
         grey = np.clip((enlarged(voi.hu) - LEVEL_HU) / WINDOW_HU + 0.5, 0, 1)
     else:
-        grey = np.where(inside, 0.35, 0.08)
+        grey = np.where(inside, 0.35, 0.08).astype(np.float32)
     # Palette entries 0 to 254 are greys, and the last is the outline's colour.
     pixels = np.rint(254 * grey).astype(np.uint8)
     if outline:

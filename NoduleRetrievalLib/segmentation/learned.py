@@ -70,7 +70,7 @@ class LearnedSegmenter:
     def _look(self, voi: Voi, window: Window, click_zyx: ArrayLike, mirrored: bool) -> _Pass:
         answer = self.network.run(voi.hu, window, click_zyx, mirrored=mirrored)
         level = sigmoid(answer.outline - np.float32(BOUNDARY_LOGIT)) * voi.covered[window.box]
-        level = _clicked_component(level, np.subtract(click_zyx, window.corner))
+        level = _clicked_component(level, np.asarray(click_zyx, np.float64) - window.corner)
         return _Pass(window, level, np.argwhere(level >= 0.5) + window.corner, answer.presence)
 
 

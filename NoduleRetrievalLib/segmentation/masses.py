@@ -44,7 +44,7 @@ def mass_at(scan: Scan, seed_lps: Point, source: str) -> Nodule | None:
         return None
     wide, blocks = scan.voi(seed_lps, SHRINKING * VOI_SIZE_MM), (VOI_SIZE_MM, SHRINKING) * 3
     hu, covered = (voxels.reshape(blocks).mean(axis=(1, 3, 5)) for voxels in (wide.hu, wide.covered))
-    small = Voi(hu, (0, 0, 0), covered == 1)
+    small = Voi(hu.astype(np.float32), (0, 0, 0), covered == 1)
     origin = np.add(wide.origin_lps, (SHRINKING - 1) / 2)
     try:
         found = ClassicSegmenter().outline(small, as_point((seed_lps - origin) / SHRINKING))

@@ -57,7 +57,7 @@ View = tuple[Window, tuple[float, ...]]
 def view_of(voxels_zyx: NDArray[np.intp], shape: tuple[int, ...]) -> View:
     """The window and the click with which to look at a mask. Nearly equal masks mostly get the same ones."""
     low, high, centroid = voxels_zyx.min(axis=0), voxels_zyx.max(axis=0), voxels_zyx.mean(axis=0)
-    side = window_side((high - low).max() + 1)
+    side = window_side(int((high - low).max()) + 1)
     slack = ((side - (high - low)) / 2 - 2).clip(0)
     centre = centroid.clip((low + high) / 2 - slack, (low + high) / 2 + slack)
     distances = np.linalg.norm(voxels_zyx - centroid, axis=1)
@@ -122,7 +122,7 @@ class Network:
 
     def run(self, hu: Array, window: Window, click_zyx: ArrayLike, mirrored: bool = True) -> Answer:
         """Look at a window of `hu`. The latest answer is kept: the features mostly repeat the segmenter's last look."""
-        voxels, click = hu[window.box], np.subtract(click_zyx, window.corner, dtype=np.float64)
+        voxels, click = hu[window.box], np.asarray(click_zyx, np.float64) - window.corner
         question, latest = (voxels.tobytes(), click.tobytes(), mirrored), self._latest
         if latest and latest[0] == question:
             return latest[1]

@@ -29,7 +29,7 @@ def place_outlines(nodule: AnnotatedNodule, grid: Grid) -> Outlines:
     masks = np.zeros((readers, len(span), rows, columns), dtype=bool)
     for index, k in enumerate(slices):
         masks[:, k - span[0]] |= stack.masks[:, index]
-    part = Grid((columns, rows, len(span)), grid.steps_lps, grid.to_lps([(i, j, k) for k in span]))
+    part = Grid((columns, rows, len(span)), grid.steps_lps, grid.to_lps(np.array([(i, j, k) for k in span])))
     around = part.to_lps(corners((0, 0, 0), np.array(part.size_ijk) - 1))
     size = int(np.ptp(around, axis=0).max()) + 4
     if size > MAX_MASK_MM:

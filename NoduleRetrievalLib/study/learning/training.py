@@ -53,7 +53,7 @@ def train_network(
         rng = np.random.default_rng([recipe.seed, epoch])
         losses = []
         for step, batch in enumerate(np.array_split(rng.permutation(len(examples)), steps)):
-            samples = [nodule_sample(examples[i], recipe.interpolated_share, rng) for i in batch]
+            samples = [nodule_sample(examples[i], recipe.interpolated_share, rng) for i in batch.tolist()]
             others = rng.integers(len(with_background), size=recipe.empty_per_step)
             samples += [empty_sample(with_background[i], rng) for i in others]
             progress = (epoch * steps + step + 0.5) / (recipe.epochs * steps)
