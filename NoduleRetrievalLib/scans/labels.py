@@ -92,7 +92,7 @@ def separate_nodules(mask: NamedMask) -> list[NamedMask]:
     count, part_of = connected_components(np.linalg.norm(apart_mm, axis=-1) <= SEPARATE_MM, directed=False)
     if count == 1:
         return [mask]
-    parts = np.append(0, part_of + 1).astype(np.uint16)[pieces]
+    parts = np.pad(part_of + 1, (1, 0)).astype(np.uint16)[pieces]
     found = [(parts[box] == part, box) for part, box in enumerate(ndimage.find_objects(parts), 1)]
     found.sort(key=lambda pair: -np.count_nonzero(pair[0]))
     return [
