@@ -54,6 +54,7 @@ def main():
     settings["networks"] = user_cache() / "networks"
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS"):
         os.environ[variable] = "1"
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     print("| Interface | Work | Time | Ratio | Target | Peak MB |\n|---|---|---|---|---|---|")
     for interface, (module, parts) in PARTS.items():

@@ -200,3 +200,13 @@ def test_a_negative_coordinate_may_have_an_exponent():
 def test_dicom_options_on_an_image_file_are_not_passed_over_in_silence(run, scan, tmp_path):
     status, _, err = run("query", scan, "--lps", *CENTRE_LPS, "--dicom", "--out", tmp_path / "out")
     assert status == 0 and "not DICOM" in err
+
+
+def test_a_query_starts_no_telemetry(scan, tmp_path, monkeypatch):
+    """onnxruntime's uploader, where it runs, leaves a device id and a queue in the user's cache."""
+    (home := tmp_path / "user").mkdir()
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    for variable in ("HOME", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(variable, str(home))
+    assert "onnxruntime" in imported_by("query", scan, "--lps", *CENTRE_LPS)
+    assert list(home.iterdir()) == []
