@@ -1,13 +1,14 @@
 """Measuring a library's cases again from their cubes, on several processes."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from ..choices import DRAWN, SEGMENTERS
 from ..errors import LibraryError
-from ..library.placing import MEASURED_AT_A_TIME
+from ..library.placing import saving, unless_removed
 from ..library.store import Library
 from ..library.vectors import rows_where, stored_features
-from ..library.writing import Measured, drop_feature_sets, store_features
+from ..library.writing import Measured, drop_feature_sets
 from ..progress import Progress, silent
 from ..retriever import Retriever
 from .provenance import Blueprint
@@ -56,29 +57,23 @@ def measure_features(
         part = rows[start : start + _CHECKED_AT_A_TIME]
         known = stored_features(library, recipe, keys, part)
         missing += [row for row in part if row not in known]
-    unsaved: dict[int, Measured] = {}
     work = partial(
         _measure, Blueprint.of(retriever), library, source, tuple(dict.fromkeys((*retriever.feature_keys, *keys)))
     )
-    for done, (row, measured) in enumerate(run_tasks(work, missing, jobs), start=1):
-        if isinstance(measured, WorkerDied):
-            raise LibraryError(f"A worker died while measuring {library.name}. Run again, with fewer --jobs.")
-        if measured:
-            unsaved[row] = measured
-        if len(unsaved) == MEASURED_AT_A_TIME or done == len(missing):
-            store_features(library, unsaved)
-            unsaved = {}
+
+    def outcomes() -> Iterator[tuple[int, Measured | None]]:
+        for row, measured in run_tasks(work, missing, jobs):
+            if isinstance(measured, WorkerDied):
+                raise LibraryError(f"A worker died while measuring {library.name}. Run again, with fewer --jobs.")
+            yield row, measured
+
+    for done, _ in enumerate(saving(library, outcomes()), start=1):
         progress(f"Measuring {library.name} ({source} outlines)", done, len(missing))
     return len(missing)
 
 
 def _measure(blueprint: Blueprint, library: Library, source: str, keys: tuple[str, ...], row: int) -> Measured | None:
     """None if another writer has removed the case."""
-    retriever = blueprint.build()
-    try:
-        case = library.cases_by_row([row]).get(row)
-        return retriever.measure_stored(library, case, source, keys) if case else None
-    except LibraryError:
-        if library.cases_by_row([row]):
-            raise
-        return None
+    measure = partial(blueprint.build().measure_stored, source=source, keys=keys)
+    case = library.cases_by_row([row]).get(row)
+    return unless_removed(measure, library, case) if case else None

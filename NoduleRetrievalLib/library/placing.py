@@ -1,6 +1,6 @@
 """Placing every case of a library in a descriptor's space, measuring again what is stale."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,7 +41,11 @@ def place_all(
             cases = library.cases_by_row(batch)
             features = stored_features(library, recipe, descriptor.feature_keys, batch)
         stale = {row: case for row, case in cases.items() if row not in features}
-        features |= _measure(library, stale, descriptor, measure, keep, progress)
+        work = ((row, unless_removed(measure, library, case)) for row, case in stale.items())
+        for done, (row, measured) in enumerate(saving(library, work) if keep else work, start=1):
+            if measured:
+                features[row] = measured.vector(descriptor.feature_keys)
+            progress(f"Measuring {library.name}", done, len(stale))
         if found := sorted(features):
             projected = descriptor.project(np.array([features[row] for row in found]))
             placed = descriptor.anchor(projected, [cases[row].ratings for row in found]).astype(np.float32)
@@ -54,25 +58,25 @@ def place_all(
     return rows[order], points[order]
 
 
-def _measure(
-    library: Library,
-    cases: dict[int, Case],
-    descriptor: Descriptor,
-    measure: MeasureCase,
-    keep: bool,
-    progress: Progress,
-) -> dict[int, NDArray[np.float64]]:
-    features, unsaved = {}, {}
-    for done, (row, case) in enumerate(cases.items(), start=1):
-        try:
-            unsaved[row] = measured = measure(library, case)
-        except LibraryError:
-            if case.id in library:  # Otherwise another writer has just removed it.
-                raise
-        else:
-            features[row] = measured.vector(descriptor.feature_keys)
-        if keep and (len(unsaved) == MEASURED_AT_A_TIME or done == len(cases)):
+def unless_removed(measure: MeasureCase, library: Library, case: Case) -> Measured | None:
+    """A case's features; None if another writer has just removed it."""
+    try:
+        return measure(library, case)
+    except LibraryError:
+        if case.id in library:
+            raise
+        return None
+
+
+def saving(library: Library, work: Iterable[tuple[int, Measured | None]]) -> Iterator[tuple[int, Measured | None]]:
+    """Pass on each case's number and features, storing them in portions so that an interruption loses little."""
+    unsaved: dict[int, Measured] = {}
+    for row, measured in work:
+        if measured:
+            unsaved[row] = measured
+        if len(unsaved) == MEASURED_AT_A_TIME:
             store_features(library, unsaved)
             unsaved = {}
-        progress(f"Measuring {library.name}", done, len(cases))
-    return features
+        yield row, measured
+    if unsaved:
+        store_features(library, unsaved)
