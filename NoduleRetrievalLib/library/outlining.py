@@ -6,7 +6,7 @@ import SimpleITK as sitk
 from ..choices import DRAWN
 from ..errors import NoNoduleError
 from ..scans.scan import Scan
-from ..scans.voi import AIR_HU, VOI_SIZE_MM, Point, Voi, as_point
+from ..scans.voi import AIR_HU, VOI_SIZE_MM, Point, Voi, as_point, middle_voxel
 from ..segmentation.nodule import Nodule
 from ..segmentation.pipeline import Segmenter, from_mask, from_seed
 from .case import Outlines
@@ -34,9 +34,8 @@ def kept_outline(found: Nodule | None, stored: Nodule) -> Nodule:
 def nodule_without_ct(outlines: Outlines) -> Nodule:
     """A case's outline in a VOI of air, none of which counts as scanned."""
     voxels = np.argwhere(outlines.consensus)
-    low, high = voxels.min(axis=0), voxels.max(axis=0)
-    size = max(VOI_SIZE_MM, int((high - low).max()) + 4)
-    corner = (low + high) // 2 - size // 2
+    size = max(VOI_SIZE_MM, int(np.ptp(voxels, axis=0).max()) + 4)
+    corner = middle_voxel(voxels) - size // 2
     level = np.zeros((size,) * 3, dtype=np.float32)
     level[tuple((voxels - corner).T)] = 1
     voi = Voi(np.full_like(level, AIR_HU), as_point(corner[::-1] + outlines.origin_lps), np.zeros(level.shape, bool))

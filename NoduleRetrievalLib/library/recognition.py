@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ..scans.voi import AIR_HU, Voi
+from ..scans.voi import AIR_HU, Voi, middle_voxel
 from .case import Outlines
 
 WINDOW_MM = 24
@@ -48,8 +48,7 @@ def _signatures(voi: Voi, middle_zyx: NDArray[np.intp], reach: int) -> NDArray[n
 
 def signature(cube: Voi, outlines: Outlines) -> NDArray[np.float32]:
     """The signature of a case, about the middle of its outline."""
-    voxels = np.argwhere(outlines.consensus)
-    middle = cube.to_index(outlines.origin_lps) + (voxels.min(axis=0) + voxels.max(axis=0)) // 2
+    middle = cube.to_index(outlines.origin_lps) + middle_voxel(np.argwhere(outlines.consensus))
     return _signatures(cube, np.rint(middle).astype(np.intp), 0).ravel()
 
 

@@ -25,6 +25,11 @@ def ras_to_lps(point: ArrayLike) -> Point:
     return (0.0 - right, 0.0 - anterior, superior)
 
 
+def middle_voxel(voxels_zyx: NDArray[np.intp]) -> NDArray[np.intp]:
+    """The middle of the box around some voxels. VOIs, pictures and stored signatures are all centred on it."""
+    return np.asarray((voxels_zyx.min(axis=0) + voxels_zyx.max(axis=0)) // 2)
+
+
 @dataclass(frozen=True, eq=False)
 class Voi:
     """A box of CT with 1 mm voxels. Array axes run towards superior, posterior and left."""

@@ -11,7 +11,7 @@ from ..errors import UsageError
 from ..scans.masks import mask_on_voi
 from ..scans.scan import Scan
 from ..scans.seeds import check_seed
-from ..scans.voi import Point, Voi, as_point
+from ..scans.voi import Point, Voi, as_point, middle_voxel
 from .nodule import Nodule
 
 RECENTRING_PASSES = 2
@@ -66,8 +66,7 @@ def from_mask(scan: Scan, mask: sitk.Image) -> Nodule:
 
 
 def _middle_lps(nodule: Nodule) -> Point:
-    voxels = nodule.voxels_zyx
-    return as_point(nodule.voi.to_lps((voxels.min(axis=0) + voxels.max(axis=0)) // 2))
+    return as_point(nodule.voi.to_lps(middle_voxel(nodule.voxels_zyx)))
 
 
 def _centred(scan: Scan, nodule: Nodule) -> Nodule:
