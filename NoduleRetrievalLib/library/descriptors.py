@@ -7,6 +7,7 @@ from ..errors import UsageError
 from ..features.catalogue import needs_pyradiomics
 from .database import decoding
 from .descriptor import Descriptor, Rater
+from .semantic import load_semantic
 from .store import Library
 
 
@@ -18,8 +19,6 @@ def own_descriptors(library: Library) -> list[str]:
 def load_descriptor(name: str, libraries: Sequence[Library] = ()) -> Descriptor:
     """A bundled descriptor, or one that was fitted on one of the libraries."""
     if name.startswith("semantic") and name in DESCRIPTORS:
-        from .semantic import load_semantic
-
         return load_semantic(name)
     from .scaled import ScaledDescriptor, load_scaled
 
@@ -35,8 +34,4 @@ def load_descriptor(name: str, libraries: Sequence[Library] = ()) -> Descriptor:
 
 def rater_for(descriptor: Descriptor) -> Rater:
     """The best rating model that needs no package beyond those that the descriptor does."""
-    from .semantic import load_semantic
-
-    if descriptor.name in ("semantic", "semantic-lite"):
-        return load_semantic(descriptor.name)
     return load_semantic("semantic" if needs_pyradiomics(descriptor.feature_keys) else "semantic-lite")
