@@ -22,7 +22,7 @@ from .volumes import Volume
 class DetectorPlan:
     """Everything that decides a detector, apart from its volumes."""
 
-    epochs: int = 17
+    epochs: int = 26
     """False marks are mined anew before each but the first."""
     steps_per_epoch: int = 340
     seed: int = 0

@@ -39,6 +39,15 @@ def paint_body(hu: np.ndarray, click: np.ndarray, rng: np.random.Generator) -> n
     return _blend(hu, tissue, plane + 1.5 * random_field(side, 3, rng), rng)
 
 
+def paint_dependent_lung(hu: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Paint patchy dense lung beyond a plane near the window's middle: unlike a halo, it has no far edge."""
+    side = len(hu)
+    plane = offsets_from(np.full(3, (side - 1) / 2), side) @ random_direction(rng) + rng.uniform(-1, 9)
+    share = share_inside(plane + 1.5 * random_field(side, 4, rng), rng.uniform(2, 6))
+    gain_hu = rng.uniform(100, 350) * (1 + 0.2 * random_field(side, side // 4, rng))
+    return np.asarray(hu + share * gain_hu * (hu / -850).clip(0, 1), np.float32)
+
+
 def _tube(click: np.ndarray, radius: float, side: int, rng: np.random.Generator) -> np.ndarray:
     """Each voxel's depth in a bent tube through the click, which may have a branch."""
     middle = click + random_direction(rng) * radius * rng.uniform(0, 0.6)

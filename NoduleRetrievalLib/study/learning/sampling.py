@@ -6,12 +6,12 @@ import numpy as np
 
 from ...segmentation.views import window_side
 from .acquisition import add_noise, blur, haze, random_acquisition, shift
-from .decoys import paint_airway, paint_body, paint_vessel
+from .decoys import paint_airway, paint_body, paint_dependent_lung, paint_vessel
 from .examples import Example
 from .windows import Cut, cut_window, random_turn, sharpen_label
 
 MIRRORED_SHARE = 0.85
-HAZY_SHARE = 0.05
+HAZY_SHARE = 0.1
 """Of solid nodules, those that are shown in dense lung, which is not to be taken for a halo."""
 
 
@@ -45,7 +45,8 @@ def nodule_sample(example: Example, interpolated_share: float, rng: np.random.Ge
     cut = Cut(centre, side, turn)
     hu, label = cut_window(example, cut, mirrored=rng.random() < MIRRORED_SHARE)
     if not example.subsolid and rng.random() < HAZY_SHARE:
-        hu = haze(hu, rng)
+        thicken = haze if rng.random() < 0.5 else paint_dependent_lung
+        hu = thicken(hu, rng)
     return Sample(
         hu=random_acquisition(hu, rng),
         click=cut.to_window(click),

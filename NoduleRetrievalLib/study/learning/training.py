@@ -23,14 +23,14 @@ RESCANNED_SHARES = {16: 0.4, 24: 0.2, 32: 0.08, 40: 0.04}
 class TrainingPlan:
     """Everything that decides a network, apart from its examples."""
 
-    epochs: int = 55
+    epochs: int = 80
     seed: int = 0
     channels: tuple[int, ...] = (16, 32, 64, 64)
     nodules_per_step: int = 14
     painted_per_step: int = 2
     empty_per_step: int = 4
     interpolated_share: float = 0.3
-    kernel_rate: float = 0.018
+    kernel_rate: float = 0.016
     other_rate: float = 0.003
     weight_decay: float = 0.08
     rating_weight: float = 0.6
