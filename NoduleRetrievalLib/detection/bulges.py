@@ -6,8 +6,8 @@ a nodule, and the network passes over it.
 
 import numpy as np
 
-from ..measurements.voxels import distances_to
 from ..scans.boxes import bounding_box, first_voxel
+from ..scans.voxels import distances_to
 from .candidates import Sighting
 from .lungs import SPACING_MM, Lungs
 

@@ -10,7 +10,6 @@ import SimpleITK as sitk
 
 from ..choices import LOBES
 from ..errors import MaskError, UsageError
-from ..measurements.voxels import distances_to, grown
 from ..scans.ct_box import CtBox
 from ..scans.images import as_volume, image_suffix, read_image
 from ..scans.limits import enough_memory
@@ -18,6 +17,7 @@ from ..scans.masks.binary import Label, cropped
 from ..scans.masks.labels import labels_of
 from ..scans.scan import Scan
 from ..scans.voi import Point, Voi, as_point
+from ..scans.voxels import distances_to, grown
 from ..segmentation.nodule import Nodule
 from .lungs import Lungs, find_lungs
 

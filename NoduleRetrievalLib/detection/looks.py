@@ -26,6 +26,9 @@ USUAL_PRESENCE = 4.0
 """The logit of that network which changes nothing."""
 OPINION_LIMITS = (-8.0, 4.0)
 OPINION_WEIGHT = 0.4
+USUAL_MM3 = 100
+BULK_WEIGHT = 1.0
+"""The detector's logits rise with size, for vessels and scars as for nodules. This takes that out."""
 
 
 def peaks_in(ct: CtBox, detector: Detector) -> list[Sighting]:
@@ -66,7 +69,7 @@ def closer_look(ct: CtBox, detector: Detector) -> Sighting:
 
 
 def with_second_opinion(ct: CtBox, detector: Detector) -> Sighting:
-    """A closer look at 1 mm, moved by how much the one-click network sees a nodule there."""
+    """A closer look at 1 mm, moved by how much the one-click network sees a nodule there, and by its size."""
     sighting = closer_look(ct, detector)
     side = CLOSE_SIDE
     if sighting.diameter_mm < SMALL_MM:
@@ -75,7 +78,9 @@ def with_second_opinion(ct: CtBox, detector: Detector) -> Sighting:
     window = Window((corner, corner, corner), side)
     answer = detector.one_click.run(ct.hu, window, ct.to_index(sighting.centre_lps), mirrored=False)
     opinion = np.clip(answer.presence - USUAL_PRESENCE, *OPINION_LIMITS)
-    return replace(sighting, logit=sighting.logit + OPINION_WEIGHT * float(opinion))
+    volume_mm3 = np.count_nonzero(answer.outline > 0)
+    bulk = np.log(max(volume_mm3 / USUAL_MM3, 1))
+    return replace(sighting, logit=float(sighting.logit + OPINION_WEIGHT * opinion - BULK_WEIGHT * bulk))
 
 
 def _best_cell_near_middle(heat: NDArray[np.float32]) -> NDArray[np.intp]:

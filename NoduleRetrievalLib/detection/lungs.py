@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage
 
 from ..errors import ScanError
-from ..measurements.voxels import grown, grown_square, shrunk
 from ..scans.boxes import bounding_box
 from ..scans.ct_box import CtBox
 from ..scans.scan import Scan
+from ..scans.voxels import grown, grown_square, shrunk
 from .sides import BODY_MM, TISSUE_HU, is_crop, split_sides
 
 Mask = NDArray[np.bool_]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..measurements.pleura import REACH_MM, WALL_MM, pleural_distance, wall_of
-from ..measurements.voxels import distances_to, grown, shrunk
 from ..scans.scan import Scan
 from ..scans.voi import Point, Voi, as_point
+from ..scans.voxels import distances_to, grown, shrunk
 from ..segmentation.nodule import Nodule
 from .lobes import Lobes
 from .lungs import SPACING_MM, Lungs

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from ..measurements.voxels import grown, shrunk
 from ..scans.ct_box import CtBox
+from ..scans.voxels import grown, shrunk
 
 Mask = NDArray[np.bool_]
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..measurements.voxels import grown
 from ..scans.boxes import bounding_box, first_voxel
+from ..scans.voxels import grown
 from .lungs import SPACING_MM, Lungs, Mask
 from .sides import is_crop
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..measurements.density import core_values
-from ..measurements.voxels import grown, percentiles
+from ..scans.voxels import grown, percentiles
 from ..segmentation.nodule import Nodule
 from .biggest_slice import biggest_slice
 

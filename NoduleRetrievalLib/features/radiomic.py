@@ -14,7 +14,7 @@ import SimpleITK as sitk
 from numpy.typing import NDArray
 
 from ..errors import MissingPackageError
-from ..measurements.voxels import grown
+from ..scans.voxels import grown
 from ..segmentation.nodule import Nodule
 from .biggest_slice import biggest_slice
 from .names import RADIOMICS_CLASSES, radiomics_key

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..scans.voi import Point, as_point
+from ..scans.voxels import numbered_pieces, shrunk
 from .callipers import (
     SIMILAR_LENGTH_MM,
     Curve,
@@ -19,7 +20,6 @@ from .callipers import (
 from .contours import area_of
 from .isolines import marching_squares
 from .region import Region
-from .voxels import numbered_pieces, shrunk
 
 PLANES = ("axial", "coronal", "sagittal")
 """Each lies across the array axis with its number."""

@@ -7,8 +7,8 @@ too. So a bright piece counts only if its peak stands clear of the noise, and it
 import numpy as np
 from numpy.typing import NDArray
 
+from ..scans.voxels import grown, numbered_pieces, shrunk
 from .density import equivalent_diameter
-from .voxels import grown, numbered_pieces, shrunk
 
 CALCIUM_HU = 200
 PEAK_HU = 230

@@ -5,8 +5,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from ..scans.voxels import grown, shrunk
 from ..segmentation.nodule import Nodule
-from .voxels import grown, shrunk
 
 AIR_HU = -800
 """What the middle of a cavity is darker than. Ground glass is brighter."""

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ..scans.voxels import distances_to, shrunk
 from ..segmentation.nodule import Nodule
 from .cavities import cavity_in
 from .region import Region
-from .voxels import distances_to, shrunk
 
 DIAMETERS_MM = (4, 10)
 SOLID_CORE_HU = (-500, -350)

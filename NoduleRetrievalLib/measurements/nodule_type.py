@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..scans.voxels import percentiles
 from ..segmentation.nodule import Nodule
 from .cavities import CAVITARY_SHARE, cavity_share
 from .density import SOLID_EDGE_HU, tissue_values
 from .region import Region
 from .solid import solid_component
-from .voxels import percentiles
 
 DIAMETERS_MM = (4, 8)
 SOLID_HU = (-475, -350)

@@ -7,8 +7,8 @@ thin to be found this way.
 import numpy as np
 from numpy.typing import NDArray
 
+from ..scans.voxels import grown, grown_square, shrunk
 from ..segmentation.nodule import Nodule
-from .voxels import grown, grown_square, shrunk
 
 TISSUE_HU = -500
 WALL_MM = 7

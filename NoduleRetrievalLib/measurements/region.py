@@ -11,8 +11,8 @@ from ..scans.ct_box import CtBox
 from ..scans.levels import with_count
 from ..scans.sampling import Lattice
 from ..scans.scan import Scan
+from ..scans.voxels import resampled
 from ..segmentation.nodule import Nodule
-from .voxels import resampled
 
 PARTLY_INSIDE = (0.2, 0.8)
 """Between these levels the boundary passes through a 1 mm voxel, which then counts in part."""

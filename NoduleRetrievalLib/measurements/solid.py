@@ -9,8 +9,8 @@ import SimpleITK as sitk
 from numpy.typing import NDArray
 
 from ..scans.sampling import Lattice
+from ..scans.voxels import distances_to, numbered_pieces, resampled
 from .region import Region, lattice_of
-from .voxels import distances_to, numbered_pieces, resampled
 
 SOFT_TISSUE_HU = 0
 EDGE_LIMITS_HU = (-350, -200)

@@ -14,6 +14,9 @@ from ..scans.scan import Scan
 from ..scans.voi import VOI_SIZE_MM, Point, Voi, as_point
 from .nodule import Nodule
 
+LARGE_MM = 20
+"""From this extent, a VOI around the click has no room to centre a window on the nodule."""
+
 
 def voi_around(scan: Scan, point_lps: Point, size_mm: int = VOI_SIZE_MM) -> Voi:
     """The cube whose middle is exactly at the point, except along axes that are at 1 mm already."""
@@ -23,9 +26,9 @@ def voi_around(scan: Scan, point_lps: Point, size_mm: int = VOI_SIZE_MM) -> Voi:
 def on_own_lattice(scan: Scan, nodule: Nodule, refine: Callable[[Voi, Nodule], Nodule]) -> Nodule:
     """Outline the nodule again on the lattice around its centroid, wherever the click was.
 
-    It stays as it is if the scan needs no resampling, or if that look loses it or cuts it off.
+    It stays as it is if it is small and needs no resampling, or if that look loses it or cuts it off.
     """
-    if scan.axes_at_1_mm.all():
+    if scan.axes_at_1_mm.all() and nodule.extent_mm < LARGE_MM:
         return nodule
     voi = voi_around(scan, _centroid_lps(nodule), len(nodule.level))
     level = sitk.Resample(nodule.voi.image(nodule.level), voi.image())

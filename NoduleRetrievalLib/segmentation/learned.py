@@ -1,15 +1,14 @@
 """The default segmenter: a network's voxel probabilities, cleaned up by SimpleITK."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
-import SimpleITK as sitk
 from numpy.typing import NDArray
 
 from ..errors import NoNoduleError
 from ..scans.boxes import box_around, first_voxel
-from ..scans.voi import Point, Voi
+from ..scans.voi import AIR_HU, Point, Voi
+from ..scans.voxels import grown_square, numbered_pieces, without_holes
 from .messages import DOUBT, NO_NODULE
 from .network import Array, Network, bundled_network, sigmoid
 from .nodule import Nodule
@@ -20,8 +19,9 @@ FIRST_WINDOW_MM = 24
 USUAL_LOOKS = 3
 """How often the segmenter looks again, at most, unless its window clips the outline."""
 MOST_LOOKS = 6
-BOUNDARY_LOGIT = -0.25
-"""Where the boundary is drawn; below zero because consensus needs only half of the readers."""
+BOUNDARY_HU = (-600, -350)
+BOUNDARY_LOGITS = (-0.75, -0.3)
+"""Where the boundary is drawn at those mean densities. Readers outline ground glass generously."""
 REACH_MM = 3.0
 """How far outside its nodule a click may fall."""
 REFUSE_BELOW = -3.0
@@ -97,10 +97,10 @@ class LearnedSegmenter:
         while len(looks) < MOST_LOOKS:
             last = looks[-1]
             view = view_of(last.voxels_zyx, shape, largest_side=min(shape))
-            earlier = [look.view for look in looks]
-            if view in earlier:
+            if view in [look.view for look in looks]:
                 break
-            enough = len(looks) >= usual_looks or any(_alike(view, other) for other in earlier)
+            # A large window is slow, and its nodule is outlined once more in a VOI of its own.
+            enough = len(looks) >= usual_looks or last.view.window.side > FIRST_WINDOW_MM
             if enough and (not last.clipped or view.window == last.view.window):
                 break
             looks.append(self._look(voi, view))
@@ -109,15 +109,17 @@ class LearnedSegmenter:
     def _look(self, voi: Voi, view: View, mirrored: bool = True) -> _Look:
         window = view.window
         answer = self.network.run(voi.hu, window, view.click_zyx, mirrored=mirrored)
-        level = sigmoid(answer.outline - np.float32(BOUNDARY_LOGIT)) * voi.covered[window.box]
+        level = _level(answer.outline, voi.hu[window.box]) * voi.covered[window.box]
         level = _clicked_component(level, np.subtract(view.click_zyx, window.corner))
         return _Look(view, level, np.argwhere(level >= 0.5) + window.corner, answer.presence)
 
 
-def _alike(view: View, other: View) -> bool:
-    """Whether a second look would add little: a small move in a large window, which is slow."""
-    equally_large = view.window.side == other.window.side > FIRST_WINDOW_MM
-    return equally_large and math.dist(view.click_zyx, other.click_zyx) < 2
+def _level(logits: Array, hu: Array) -> Array:
+    """From 0 to 1, with the boundary at one half."""
+    inside = logits > 0
+    mean_hu = hu[inside].mean() if inside.any() else AIR_HU
+    boundary = np.interp(mean_hu, BOUNDARY_HU, BOUNDARY_LOGITS)
+    return sigmoid(logits - np.float32(boundary))
 
 
 def _clicked_component(level: Array, click_zyx: Array) -> NDArray[np.float32]:
@@ -129,10 +131,9 @@ def _clicked_component(level: Array, click_zyx: Array) -> NDArray[np.float32]:
     box = box_around(voxels, level.shape, margin=1)
     above = level[box] >= 0.5
     clicked = voxels[distances.argmin()] - first_voxel(box)
-    components = sitk.ConnectedComponent(sitk.GetImageFromArray(above.view(np.uint8)))
-    kept = sitk.BinaryFillhole(components == components[clicked[::-1].tolist()])
-    inside = sitk.GetArrayFromImage(kept).view(bool)
-    near = sitk.GetArrayFromImage(sitk.BinaryDilate(kept, (1, 1, 1), sitk.sitkBox)).view(bool)
+    pieces = numbered_pieces(above)
+    inside = without_holes(pieces == pieces[tuple(clicked)])
+    near = grown_square(inside, 1)
     cleaned = np.zeros(level.shape, np.float32)
     cleaned[box] = np.where(inside == above, level[box] * near, inside)
     return cleaned

@@ -89,6 +89,7 @@ def start_session(model: bytes) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.inter_op_num_threads = 1
+    options.enable_mem_pattern = False  # It takes fresh memory for each size of window, which doubles a look's time.
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 

@@ -1,9 +1,9 @@
 """What lies just outside an outline."""
 
 import numpy as np
-import SimpleITK as sitk
 from numpy.typing import NDArray
 
+from ..scans.voxels import distances_to
 from .nodule import Nodule
 
 NEAREST_MM = 1.9
@@ -15,8 +15,7 @@ TISSUE_ABOVE_HU = -300
 def shell_of(nodule: Nodule) -> NDArray[np.float32]:
     """The HU in a thin shell around the nodule."""
     box = nodule.box(margin=int(FARTHEST_MM))
-    mask = sitk.GetImageFromArray(nodule.mask[box].astype(np.uint8))
-    distance_mm = sitk.GetArrayFromImage(sitk.SignedMaurerDistanceMap(mask, squaredDistance=False))
+    distance_mm = distances_to(nodule.mask[box], (1, 1, 1))
     return np.asarray(nodule.voi.hu[box][(distance_mm > NEAREST_MM) & (distance_mm < FARTHEST_MM)])
 
 

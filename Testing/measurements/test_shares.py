@@ -8,7 +8,7 @@ from support.phantoms import LUNG_HU, nodule_from, offsets, sphere
 from NoduleRetrievalLib.measurements.cavities import cavity_share
 from NoduleRetrievalLib.measurements.density import dense_share
 from NoduleRetrievalLib.measurements.pleura import contact_share
-from NoduleRetrievalLib.measurements.voxels import grown_square
+from NoduleRetrievalLib.scans.voxels import grown_square
 
 POINTS = offsets(shift=(0.2, 0.3, 0.1))
 BALL = sphere(8)(POINTS)

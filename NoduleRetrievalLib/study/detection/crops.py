@@ -9,8 +9,8 @@ from scipy.spatial.transform import Rotation
 from torch.nn import functional
 
 from ...detection.network import CELL
-from ...measurements.voxels import grown_square
 from ...scans.voi import AIR_HU
+from ...scans.voxels import grown_square
 from .volumes import Volume
 
 MARK_MARGIN = 2.0

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import ndimage
 
 from ...detection.network import CELL
-from ...measurements.voxels import grown_square
 from ...scans.voi import AIR_HU
+from ...scans.voxels import grown_square
 from ..learning.acquisition import add_noise, enhance, haze, random_acquisition
 from ..learning.lesions import Lesion, paint_cavity, paint_ground_glass, paint_part_solid, paint_solid
 from .crops import Crop, Pose, cut, offsets_of, plain_crop, random_pose, with_lesion

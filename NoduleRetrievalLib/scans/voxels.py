@@ -10,7 +10,7 @@ import numpy as np
 import SimpleITK as sitk
 from numpy.typing import NDArray
 
-from ..scans.sampling import Lattice
+from .sampling import Lattice
 
 
 def grown(mask: NDArray[np.bool_], steps: int = 1) -> NDArray[np.bool_]:
@@ -50,6 +50,12 @@ def numbered_pieces(mask: NDArray[np.bool_]) -> NDArray[np.uint32]:
     labeller.SetNumberOfWorkUnits(1)
     pieces = labeller.Execute(sitk.GetImageFromArray(mask.view(np.uint8)))
     return sitk.GetArrayFromImage(pieces)
+
+
+def without_holes(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The mask with all that it encloses."""
+    outside = numbered_pieces(~np.pad(mask, 1)) == 1
+    return np.asarray(~outside[1:-1, 1:-1, 1:-1])
 
 
 def distances_to(mask: NDArray[np.bool_], spacing_zyx: Sequence[float]) -> NDArray[np.float32]:
