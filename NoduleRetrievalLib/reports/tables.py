@@ -4,12 +4,14 @@ import csv
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from numbers import Real
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..files import replacing
 
+_NUMBERS = (float, int, np.number)
 _FORMULA = re.compile(r"\s*[=+@-]|[\t\r]")
 _NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?")
 
@@ -36,10 +38,11 @@ def write_csv(
 
 
 def _cell(value: Any) -> str:
-    is_number = isinstance(value, float | int | Real)
-    if value is None or (is_number and math.isnan(value)):
+    if value is None:
         return ""
+    if isinstance(value, _NUMBERS):
+        return "" if math.isnan(value) else str(value)
     text = str(value)
-    if is_number or _NEGATIVE_NUMBER.fullmatch(text) or not _FORMULA.match(text):
-        return text
-    return f"'{text}"
+    if _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text):
+        return f"'{text}"
+    return text

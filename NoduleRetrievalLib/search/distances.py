@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from ..choices import METRICS
 from ..errors import check_choice
 
-_BLOCK = 8192  # cases at a time, so that the differences stay in the processor's cache
+_BLOCK = 16384  # cases at a time, so that the differences stay in the processor's cache
 _SAMPLE_STEP = 64
 _SHRINKAGE = 0.05
 

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from ..choices import DEFAULT_DECISION_K
 from ..library.signatures import SHORTLIST
-from ..ratings.verdicts import panel_verdict
 from .decision import Decision, decision_index
 from .distances import nearest
 from .index import Classes, Index, Mask, Positions
@@ -102,11 +101,11 @@ class Vote:
         return Decision(decision_index(self._distances[positions], positive), len(positions))
 
     def _split(self) -> Split | None:
-        cases = self._index.cases(self._nearest_rated[:SPLIT_CASES]).values()
-        if not cases:
+        positions = self._nearest_rated[:SPLIT_CASES].tolist()
+        if not positions:
             return None
-        verdicts = Counter(panel_verdict(case.ratings["malignancy"]) for _, case in cases)
-        undecided = len(cases) - verdicts["benign"] - verdicts["malignant"]
+        verdicts = Counter(self._index.verdicts(positions))
+        undecided = len(positions) - verdicts["benign"] - verdicts["malignant"]
         return Split(verdicts["benign"], undecided, verdicts["malignant"])
 
     def _indeterminate_share(self) -> float:

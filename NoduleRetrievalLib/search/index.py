@@ -20,6 +20,7 @@ from ..library.selections import Rows, all_rows, label_texts, rows_diagnosed, ro
 from ..library.twins import bundled_twins
 from ..library.vectors import stored_points
 from ..ratings.combine import malignant_in
+from ..ratings.verdicts import panel_verdict
 from .distances import PointCloud
 from .filters import Filters
 
@@ -57,6 +58,7 @@ class Index:
         self._rows: dict[Library, Rows] = {}
         self._starts: dict[Library, int] = {}
         self._filtered: dict[object, Mask] = {}
+        self._verdicts: dict[int, str | None] = {}
         self.cloud = self._read_points(space)
         self.own = self._own_cases()
         """The cases that are not bundled ones."""
@@ -122,6 +124,13 @@ class Index:
                     raise damaged(library.path, "a point belongs to no case")
                 found[position] = (library, cases[row])
         return found
+
+    def verdicts(self, positions: list[int]) -> list[str | None]:
+        """What the readers of each of these rated cases said of its malignancy. Each is read once."""
+        unread = [position for position in positions if position not in self._verdicts]
+        for position, (_, case) in self.cases(unread).items():
+            self._verdicts[position] = panel_verdict(case.ratings["malignancy"])
+        return [self._verdicts[position] for position in positions]
 
     @contextmanager
     def reading(self) -> Iterator[None]:

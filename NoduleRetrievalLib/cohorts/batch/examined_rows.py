@@ -6,7 +6,6 @@ from ...errors import NoduleRetrievalError, PriorError, ScanError
 from ...examinations.examination import Examination
 from ...files import file_stem
 from ...follow_up.visits import days_between
-from ...reports.examination_folder import write_examination_files
 from ...reports.examination_records import examination_record, nodule_cells
 from ...reports.folder import PAGE
 from ...reports.outlines import MASK
@@ -34,6 +33,8 @@ def examine_row(blueprint: Blueprint, options: BatchOptions, stems: dict[str, st
 
     Its record lists its nodules' records under `nodules`, and its features are by nodule.
     """
+    from ...reports.examination_folder import write_examination_files  # It imports scipy, which a click does not need.
+
     retriever = blueprint.build()
     examination = shareable_examination(_examination(retriever, options, scan, row), row.inputs)
     _check_given_nodules(examination)
