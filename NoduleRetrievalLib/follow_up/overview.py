@@ -60,7 +60,7 @@ def halved(ct: CtBox) -> CtBox:
     hu = sitk.GetArrayFromImage(image)
     depth, height, width = hu.shape
     spacing_mm = as_point(np.multiply(ct.spacing_mm, 2))
-    return CtBox(hu, image.GetOrigin(), spacing_mm, covered[:depth, :height, :width], True)
+    return CtBox(hu, image.GetOrigin(), spacing_mm, covered[:depth, :height, :width])
 
 
 def lungs_of(ct: CtBox) -> NDArray[np.bool_]:

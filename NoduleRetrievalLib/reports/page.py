@@ -14,7 +14,6 @@ def write_page(
     path: Path,
     results: Mapping[str, Result],
     failures: Mapping[str, str] | None = None,
-    remark: str = "",
 ) -> None:
     """Write each query beside its matches, as one HTML file that needs no other and no network.
 
@@ -22,7 +21,6 @@ def write_page(
         path: The file to write. An earlier one is replaced once the new one is whole.
         results: Each nodule's result, by the name to show for it.
         failures: Why each other nodule has no result, by its name.
-        remark: A sentence to stand above them all.
 
     Raises:
         LibraryError: A match can no longer be read from its library.
@@ -35,7 +33,6 @@ def write_page(
         names=list(results),
         comparisons=map(Comparison, results.values()),
         failures=failures or {},
-        remark=remark,
     )
 
 

@@ -68,7 +68,7 @@ def outlined_box(outlined: Pictured, field_mm: float) -> OutlinedBox:
     middle_lps = outlined.bounds_lps.mean(axis=0)
     if outlined.scan is None:
         voi = outlined.nodule.voi
-        ct = CtBox(voi.hu, voi.origin_lps, (1, 1, 1), voi.covered, interpolated=False)
+        ct = CtBox(voi.hu, voi.origin_lps, (1, 1, 1), voi.covered)
     else:
         middle_lps = _moved_into(outlined.scan, middle_lps, field_mm)
         ct = _ct_around(outlined.scan, middle_lps, field_mm)
@@ -99,7 +99,7 @@ def _coarser(ct: CtBox) -> CtBox:
     image = sitk.BinShrink(ct.image(), factors.tolist())
     hu = sitk.GetArrayFromImage(image)
     origin_lps, spacing_mm = as_point(image.GetOrigin()), as_point(image.GetSpacing())
-    return CtBox(hu, origin_lps, spacing_mm, np.ones(hu.shape, bool), interpolated=True)
+    return CtBox(hu, origin_lps, spacing_mm, np.ones(hu.shape, bool))
 
 
 def _level_on(ct: CtBox, level: sitk.Image) -> Voxels:

@@ -21,8 +21,6 @@ class CtBox:
     """Towards left, posterior and superior: the reverse of the array's axes, as in SimpleITK."""
     covered: NDArray[np.bool_]
     """The voxels that lie inside the scan; the others hold air."""
-    interpolated: bool
-    """False if the values are the scanner's own voxels."""
 
     def to_lps(self, index_zyx: ArrayLike) -> NDArray[np.float64]:
         """Array indices, one or many, as LPS millimetres."""

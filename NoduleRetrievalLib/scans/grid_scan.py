@@ -81,7 +81,7 @@ class GridScan(Scan):
         lattice = Lattice.around(low_lps, high_lps, part.bounds_lps[0], part.spacing_lps_mm)
         samples = sample_lattice(self.grid, self.read_box, lattice, nearest=as_stored)
         hu, covered = with_air_outside(samples)
-        return CtBox(hu, lattice.origin_lps, lattice.spacing_mm, covered, interpolated=not as_stored)
+        return CtBox(hu, lattice.origin_lps, lattice.spacing_mm, covered)
 
     def check_gaps(self, voi: Voi, mask: NDArray[np.bool_]) -> None:
         """Raise `ScanError` if slices are missing where the mask lies."""

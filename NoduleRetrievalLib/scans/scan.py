@@ -163,7 +163,7 @@ class Scan(ABC):
         covered = np.empty(lattice.shape_zyx, dtype=bool)
         for slab in _slabs(lattice, self._stacking_axis):
             hu[slab], covered[slab] = with_air_outside(self._sample(lattice.part(slab)))
-        return CtBox(hu, lattice.origin_lps, lattice.spacing_mm, covered, interpolated=True)
+        return CtBox(hu, lattice.origin_lps, lattice.spacing_mm, covered)
 
     @abstractmethod
     def _sample(self, lattice: Lattice) -> Samples:

@@ -63,7 +63,7 @@ class WarpedScan(Scan):
         anchor = np.array(self.bounds_lps[0])
         lattice = Lattice.around(low_lps, high_lps, anchor, part.spacing_lps_mm)
         hu, covered = with_air_outside(self._sample(lattice))
-        return CtBox(hu, lattice.origin_lps, lattice.spacing_mm, covered, interpolated=True)
+        return CtBox(hu, lattice.origin_lps, lattice.spacing_mm, covered)
 
     def check_gaps(self, voi: Voi, mask: NDArray[np.bool_]) -> None:
         """The slices under the transform are evenly spaced, so none is missing."""

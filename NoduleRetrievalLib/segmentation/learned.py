@@ -14,7 +14,7 @@ from .network import Array, Network, bundled_network, sigmoid
 from .nodule import Nodule
 from .views import View, Window, view_of
 
-RECIPE = 5
+RECIPE = 6
 FIRST_WINDOW_MM = 24
 USUAL_LOOKS = 3
 """How often the segmenter looks again, at most, unless its window clips the outline."""

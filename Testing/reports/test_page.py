@@ -134,10 +134,10 @@ def test_the_patients_own_case_and_a_patients_diagnosis_are_marked(result, with_
 
 def test_text_stays_text_and_only_our_script_may_run(with_match, page_of):
     result = with_match(case={"labels": {MARKUP: MARKUP}, "notes": MARKUP}, patient_diagnosis=MARKUP)
-    page = page_of(replace(result, warnings=(MARKUP,)), failures={MARKUP: MARKUP}, remark=MARKUP)
+    page = page_of(replace(result, warnings=(MARKUP,)), failures={MARKUP: MARKUP})
     (script,) = re.findall(r"<script>(.*?)</script>", page, re.DOTALL)
     policy = re.search(r'Content-Security-Policy" content="(.*?)"', page)[1]
-    assert MARKUP not in page and html.unescape(page).count(MARKUP) == 8
+    assert MARKUP not in page and html.unescape(page).count(MARKUP) == 7
     assert "default-src 'none'" in policy and policy.endswith(f"script-src 'sha256-{sha256(script)}'")
     assert not re.search(r'https?:|url\(|(href|src)="(?!#|data:)', page)
 

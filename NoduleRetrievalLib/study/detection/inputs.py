@@ -1,7 +1,5 @@
 """What the detector learns from and is measured on: cubes, whole scans, and readers' marks."""
 
-import csv
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,10 +9,10 @@ import numpy as np
 from ...errors import TableError
 from ...scans.images import image_suffix
 from ..cohort import Cohort
+from ..marks import Mark, read_marks
 from ..subjects import manifest_subjects
 
 MARKS_FILE = "marks.csv"
-MARK_COLUMNS = ("patient", "l", "p", "s", "width_mm", "nodule_readers", "small_nodule_readers", "non_nodule_readers")
 SCAN_FOLDERS = ("scans", "dicom")
 LEAST_RADIUS_MM = 3.0
 
@@ -26,7 +24,15 @@ class Marks:
     points_lps: np.ndarray
     radii_mm: np.ndarray
     are_non_nodules: np.ndarray
-    """Those that two readers or more called something else, such as a scar, and none a nodule."""
+
+    @classmethod
+    def of(cls, marks: Sequence[Mark]) -> "Marks":
+        """The marks as arrays."""
+        return cls(
+            points_lps=np.array([mark.centre_lps for mark in marks]),
+            radii_mm=np.array([max(mark.width_mm / 2, LEAST_RADIUS_MM) for mark in marks]),
+            are_non_nodules=np.array([mark.is_non_nodule for mark in marks]),
+        )
 
     def hit_by(self, points_lps: np.ndarray) -> np.ndarray:
         """For each point, one to a row, whether it lies on a mark."""
@@ -77,7 +83,9 @@ def read_inputs(manifest: Path, marks_file: Path | None = None, scans: Sequence[
     """
     cohort = Cohort(manifest.name, manifest_subjects(manifest))
     marks_file = marks_file or manifest.parent / MARKS_FILE
-    marks = _read_marks(marks_file)
+    if not marks_file.is_file():
+        raise TableError(f"There is no table of the readers' marks at {marks_file}. Give --marks.")
+    marks = {patient: Marks.of(each) for patient, each in read_marks(marks_file).items()}
     for subject in cohort.subjects:
         if subject.outlines_file is None:
             raise TableError(f"The detector needs the readers' outlines of {subject.id} in outlines/<id>.nrrd.")
@@ -106,23 +114,3 @@ def _scans_beside(manifest: Path, marks: dict[str, Marks]) -> dict[str, Path]:
             if _patient_of(path) in marks:
                 scans[_patient_of(path)] = path
     return scans
-
-
-def _read_marks(path: Path) -> dict[str, Marks]:
-    rows = defaultdict(list)
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            for row in csv.DictReader(file):
-                patient, *numbers = (row[column] for column in MARK_COLUMNS)
-                rows[patient].append([float(number) for number in numbers])
-    except OSError as error:
-        raise TableError(f"Cannot read the readers' marks in {path}: {error.strerror}. Give --marks.") from error
-    except (KeyError, ValueError, TypeError, csv.Error) as error:
-        raise TableError(f"{path} needs the columns {', '.join(MARK_COLUMNS)}, filled in every row.") from error
-    marks = {}
-    for patient, numbers_by_mark in rows.items():
-        table = np.array(numbers_by_mark)
-        widths_mm, nodule_readers, small_readers, other_readers = table[:, 3:].T
-        are_non_nodules = (other_readers >= 2) & (nodule_readers + small_readers == 0)
-        marks[patient] = Marks(table[:, :3], np.maximum(widths_mm / 2, LEAST_RADIUS_MM), are_non_nodules)
-    return marks

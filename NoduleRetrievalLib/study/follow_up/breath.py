@@ -29,7 +29,7 @@ class Breath:
     def warped(self, ct: CtBox) -> CtBox:
         """The chest in this breath, on the same grid."""
         image = sitk.Resample(ct.image(), self.transform, sitk.sitkLinear, AIR_HU)
-        return CtBox(sitk.GetArrayFromImage(image), ct.origin_lps, ct.spacing_mm, ct.covered, True)
+        return CtBox(sitk.GetArrayFromImage(image), ct.origin_lps, ct.spacing_mm, ct.covered)
 
     def moved(self, point_lps: Floats) -> Floats:
         """Where a point of the original lies in the warped chest."""

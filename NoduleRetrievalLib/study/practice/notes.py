@@ -18,6 +18,7 @@ from ...scans.image_scan import ImageScan
 from ...scans.voi import Voi
 from ...segmentation.drawn import from_stored_outline
 from ...teaching.material import CaseNotes, Spot, notes_text
+from ..marks import read_marks
 from . import spots
 
 LUNG_HU = (-1200, -600)
@@ -34,7 +35,7 @@ def write_notes(marks_table: Path, target: Path, progress: Progress = silent) ->
         TableError: The table of marks cannot be read.
         UsageError: The cases' CT is not installed, or the marks give no mimic.
     """
-    marks = spots.read_marks(marks_table)
+    marks = read_marks(marks_table)
     library = Library.open()
     cases = library.cases()
     notes = {}

@@ -1,24 +1,18 @@
 """Nodules and their mimics in the cubes, placed so that only the CT tells them apart."""
 
 import random
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...cohorts.manifests.sheets import read_lines
-from ...errors import TableError
 from ...library.case import Case, Outlines
 from ...library.case_nodules import nodule_without_ct
-from ...scans.voi import Point, Voi, as_point
+from ...scans.voi import Voi, as_point
 from ...teaching.material import NODULE, NON_NODULE, SPOT_BOX_MM, VESSEL, Spot
-from ..detection.inputs import MARK_COLUMNS
+from ..marks import Mark
 from .vessels import round_vessels
 
-LEAST_NON_NODULE_READERS = 2
 CLEARANCE_MM = 8
 """From a mimic to the edge of anything that any reader took for a nodule."""
 MOST_OFFSET_MM = 9
@@ -28,42 +22,10 @@ NODULE_SIZES_MM = (4, 10)
 _OUTSIDE_FIELD_HU = -1500
 
 
-@dataclass(frozen=True)
-class Mark:
-    """A place that some of LIDC's readers marked."""
-
-    centre_lps: Point
-    width_mm: float
-    nodule_readers: int
-    """Of any size."""
-    non_nodule_readers: int
-
-    def is_near(self, point_lps: ArrayLike) -> bool:
-        """Whether a spot there could be taken for this mark."""
-        distance_mm = np.linalg.norm(np.subtract(point_lps, self.centre_lps))
-        return bool(distance_mm < self.width_mm / 2 + CLEARANCE_MM)
-
-
-def read_marks(path: Path) -> dict[str, list[Mark]]:
-    """The marks of each patient, from a table with `MARK_COLUMNS`.
-
-    Raises:
-        TableError: The table lacks a column, or a cell is no number.
-    """
-    marks = defaultdict(list)
-    for line in read_lines(path, MARK_COLUMNS):
-        cells = line.cells
-        try:
-            mark = Mark(
-                centre_lps=as_point([float(cells[axis]) for axis in "lps"]),
-                width_mm=float(cells["width_mm"]),
-                nodule_readers=int(cells["nodule_readers"]) + int(cells["small_nodule_readers"]),
-                non_nodule_readers=int(cells["non_nodule_readers"]),
-            )
-            marks[cells["patient"]].append(mark)
-        except (KeyError, ValueError) as error:
-            raise TableError(f"Line {line.number} of {path} lacks a number: {error}.") from error
-    return marks
+def _is_near(mark: Mark, point_lps: ArrayLike) -> bool:
+    """Whether a spot there could be taken for the mark."""
+    distance_mm = np.linalg.norm(np.subtract(point_lps, mark.centre_lps))
+    return bool(distance_mm < mark.width_mm / 2 + CLEARANCE_MM)
 
 
 def non_nodule_spots(case: Case, cube: Voi, marks: Sequence[Mark]) -> list[Spot]:
@@ -71,9 +33,9 @@ def non_nodule_spots(case: Case, cube: Voi, marks: Sequence[Mark]) -> list[Spot]
     nodules = [mark for mark in marks if mark.nodule_readers]
     spots = []
     for mark in marks:
-        if mark.non_nodule_readers < LEAST_NON_NODULE_READERS:
+        if not mark.is_non_nodule:
             continue
-        if any(nodule.is_near(mark.centre_lps) for nodule in nodules):
+        if any(_is_near(nodule, mark.centre_lps) for nodule in nodules):
             continue
         spot = _spot(case, cube, NON_NODULE, mark.non_nodule_readers, mark.centre_lps)
         if spot:
@@ -85,7 +47,7 @@ def vessel_spot(case: Case, cube: Voi, marks: Sequence[Mark]) -> Spot | None:
     """The cube's largest round vessel that lies clear of all marks."""
     for vessel in round_vessels(cube.hu):
         centre_lps = cube.to_lps(vessel.centre_zyx)
-        if not any(mark.is_near(centre_lps) for mark in marks):
+        if not any(_is_near(mark, centre_lps) for mark in marks):
             spot = _spot(case, cube, VESSEL, 0, centre_lps)
             if spot:
                 return spot
