@@ -30,7 +30,7 @@ def whole_nodule(scan: Scan, seed_lps: Point, segmenter: Segmenter) -> Nodule:
     for _ in range(RECENTRING_PASSES):
         if not nodule.touches_voi_edge:
             break
-        nodule = segmenter.outline(voi_around(scan, middle_lps(nodule)), nodule.core_lps)
+        nodule = segmenter.refine(voi_around(scan, middle_lps(nodule)), nodule)
     if nodule.touches_voi_edge:
         return _widened(scan, nodule, segmenter)
     if _is_piece(scan, nodule):
