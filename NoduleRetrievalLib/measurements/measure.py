@@ -16,7 +16,7 @@ from .nodule_type import makeup_of
 from .pleura import REACH_MM, WALL_MM, pleural_distance
 from .region import Region, region_of
 
-MEASUREMENT_VERSION = 2
+MEASUREMENT_VERSION = 3
 """Changes whenever a measurement would, so that libraries measure their cases again."""
 
 _SURROUNDINGS_MM = REACH_MM + WALL_MM // 2 + 2

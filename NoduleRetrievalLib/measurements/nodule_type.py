@@ -12,7 +12,7 @@ from .region import Region
 from .solid import solid_component
 
 DIAMETERS_MM = (4, 8)
-SOLID_HU = (-475, -350)
+SOLID_HU = (-450, -350)
 """What three quarters of a solid nodule's inside exceed at those diameters."""
 THIN_DIAMETERS_MM = (4, 10)
 THIN_SOLID_HU = (-350, -200)

@@ -20,7 +20,7 @@ USUAL_LOOKS = 3
 """How often the segmenter looks again, at most, unless its window clips the outline."""
 MOST_LOOKS = 6
 BOUNDARY_HU = (-600, -350)
-BOUNDARY_LOGITS = (-0.75, -0.3)
+BOUNDARY_LOGITS = (-0.6, -0.2)
 """Where the boundary is drawn at those mean densities. Readers outline ground glass generously."""
 REACH_MM = 3.0
 """How far outside its nodule a click may fall."""

@@ -10,6 +10,8 @@ MARGIN_MM = 5
 SIDE_STEP_MM = 8
 """The network halves a window three times."""
 SMALLEST_SIDE_MM = 16
+ROOMY_EXTENT_MM = 9
+"""A longer outline shrinks to fit the smallest window, and then depends on the click."""
 LARGEST_SIDE_MM = 40
 """Of the windows that it was trained on."""
 
@@ -56,7 +58,10 @@ def view_of(
     low = voxels_zyx.min(axis=0)
     high = voxels_zyx.max(axis=0)
     centroid = voxels_zyx.mean(axis=0)
-    side = window_side(int((high - low).max()) + 1, largest_side)
+    extent_mm = int((high - low).max()) + 1
+    side = window_side(extent_mm, largest_side)
+    if side == SMALLEST_SIDE_MM and extent_mm > ROOMY_EXTENT_MM:
+        side += SIDE_STEP_MM
     slack = ((side - (high - low)) / 2 - 2).clip(0)
     middle = (low + high) / 2
     centre = centroid.clip(middle - slack, middle + slack)
