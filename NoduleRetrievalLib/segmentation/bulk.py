@@ -9,6 +9,7 @@ from scipy import ndimage
 from ..scans.scan import Scan
 from ..scans.voi import Point
 from .classic_attachments import spread_directions
+from .nodule import Nodule
 
 BOX_MM = 230
 VOXEL_MM = 3.0
@@ -33,6 +34,15 @@ class Bulk:
         dense = self.box.hu > TISSUE_ABOVE_HU
         self.tissue = dense | _cavities(~dense)
         self.depth_mm: NDArray[np.float64] = ndimage.distance_transform_edt(self.tissue, VOXEL_MM)
+
+    @classmethod
+    def under(cls, scan: Scan, nodule: Nodule) -> "Bulk":
+        """As if clicked where the outline lies deepest in tissue: there a tongue joins its mass."""
+        bulk = cls(scan, nodule.core_lps)
+        voxels_zyx = bulk.box.to_index(nodule.voi.to_lps(nodule.voxels_zyx))
+        depths_mm = ndimage.map_coordinates(bulk.depth_mm, voxels_zyx.T, order=1)
+        bulk.click_zyx = voxels_zyx[depths_mm.argmax()]
+        return bulk
 
     @cached_property
     def centres_zyx(self) -> NDArray[np.intp]:

@@ -61,7 +61,7 @@ def is_sunk_in_mass(scan: Scan, nodule: Nodule) -> bool:
     """Whether the tissue in which an outline is sunk bulges into the lung, as no chest wall does."""
     if nodule.extent_mm >= LEAST_MASS_MM and is_sunk(nodule, HALF_BURIED):
         return True
-    bulk = Bulk(scan, nodule.core_lps)
+    bulk = Bulk.under(scan, nodule)
     if bulk.thickness_mm < LEAST_MASS_THICKNESS_MM:
         return False
     if bulk.thickness_mm < 1.3 * nodule.extent_mm:
@@ -73,7 +73,7 @@ def is_sunk_in_mass(scan: Scan, nodule: Nodule) -> bool:
 
 def is_outgrown_by_mass(scan: Scan, nodule: Nodule) -> bool:
     """Whether an outline lies in a ball of tissue that is wider than it and bulges into the lung."""
-    bulk = Bulk(scan, nodule.core_lps)
+    bulk = Bulk.under(scan, nodule)
     return bulk.thickness_mm > nodule.extent_mm + VOXEL_MM and bulk.lung_share() >= PIECE_LUNG_SHARE
 
 

@@ -71,7 +71,7 @@ def test_inputs_that_would_give_wrong_figures_are_refused(manifest, lidc, tmp_pa
         read_inputs(manifest, scans=[lidc / "scans" / "4D-Lung-113.nrrd"])
     with pytest.raises(TableError, match="Give --marks"):
         read_inputs(manifest, tmp_path / "absent.csv")
-    with pytest.raises(TableError, match="needs the columns"):
+    with pytest.raises(TableError, match="no header with the columns patient, l, p, s"):
         read_inputs(manifest, manifest)
 
 

@@ -18,6 +18,7 @@ from NoduleRetrievalLib.segmentation.learned import LearnedSegmenter
 from NoduleRetrievalLib.segmentation.messages import DOUBT
 from NoduleRetrievalLib.segmentation.network import BUNDLED_NETWORK, Network
 from NoduleRetrievalLib.segmentation.pipeline import from_seed
+from NoduleRetrievalLib.segmentation.views import view_of
 from NoduleRetrievalLib.study.learning.acquisition import thick_slices
 from NoduleRetrievalLib.study.learning.empty_clicks import find_empty_clicks
 from NoduleRetrievalLib.study.learning.robustness import try_click
@@ -49,6 +50,15 @@ def test_a_ball_is_outlined_from_its_middle_and_from_its_rim(radius, hu):
     assert dice(middle, from_mask(scan, mask)) > 0.8
     assert dice(middle, rim) > 0.96
     assert middle.warnings == rim.warnings == ()
+
+
+@pytest.mark.parametrize(("extent", "side"), [(4, 16), (9, 16), (10, 24), (19, 24), (20, 32), (38, 40)])
+def test_a_window_leaves_room_around_the_outline(extent, side):
+    voxels = np.argwhere(np.ones((3, 3, extent))) + 20 - np.array([1, 1, extent // 2])
+    window = view_of(voxels, (40, 40, 40)).window
+    assert window.side == side
+    assert (voxels > window.corner).all()
+    assert (voxels < np.add(window.corner, side - 1)).all()
 
 
 def test_only_the_clicked_nodule_is_kept():

@@ -63,7 +63,7 @@ def test_a_nodule_on_the_chest_wall_is_no_piece_of_a_mass():
     assert click(scan, (-3, 0, 0)).extent_mm == pytest.approx(14, abs=3)
 
 
-@pytest.mark.parametrize("offset", [(0, 0, 0), (5, -10, 5), (-5, -8, -5), (5, 15, 0)])
+@pytest.mark.parametrize("offset", [(0, 0, 0), (5, -10, 5), (-5, -8, -5), (5, 15, 0), (9, 22, 7), (7, 8, -2)])
 def test_a_real_cancer_at_the_hilum_may_be_a_mass(lidc, offset):
     scan = open_scan(lidc / "scans" / "4D-Lung-113.nrrd")
     with pytest.raises(MassError):

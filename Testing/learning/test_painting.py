@@ -6,6 +6,7 @@ import SimpleITK as sitk
 
 from NoduleRetrievalLib.scans.voi import Voi
 from NoduleRetrievalLib.study.learning.acquisition import shift
+from NoduleRetrievalLib.study.learning.decoys import paint_dependent_lung
 from NoduleRetrievalLib.study.learning.repeatability import simulated_scan
 from NoduleRetrievalLib.study.learning.trial_lesions import paint_trial_lesion
 
@@ -59,3 +60,12 @@ def test_a_training_lesion_changes_the_lung_only_where_its_label_is(painter):
         assert lesion.hu[inside].mean() > -790
         assert np.abs(lesion.hu[lesion.depth_mm < -5] + 850).max() < 40
         assert not (lesion.heart & ~inside).any()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_dependent_lung_is_denser_lung_and_leaves_tissue_alone(seed):
+    hu = np.full((32, 32, 32), -850, np.float32)
+    hu[14:18, 14:18, 14:18] = 30
+    gain = paint_dependent_lung(hu, np.random.default_rng(seed)) - hu
+    assert 0.2 < np.mean(gain > 50) < 0.9
+    assert not gain[hu > 0].any()

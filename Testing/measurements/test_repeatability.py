@@ -10,6 +10,7 @@ from scipy import ndimage
 from support.phantoms import CENTRE_LPS, sphere
 from support.scanner import as_image, scanned
 
+from NoduleRetrievalLib.errors import MassError
 from NoduleRetrievalLib.measurements.measure import measure
 from NoduleRetrievalLib.scans.image_scan import ImageScan
 from NoduleRetrievalLib.segmentation.pipeline import from_seed, load_segmenter
@@ -17,7 +18,7 @@ from NoduleRetrievalLib.segmentation.pipeline import from_seed, load_segmenter
 DIAMETERS_MM = (4, 6, 8, 12, 20)
 THICKNESSES_MM = (0.7, 1.25, 2.5, 5)
 POSITIONS = 3
-EVERY_NTH_CASE = 40
+EVERY_NTH_CASE = 20
 
 
 def clicked(image, seed_lps=CENTRE_LPS, segmenter="learned"):
@@ -56,12 +57,16 @@ def test_real_nodules_keep_their_volume_after_a_crop_another_click_and_another_s
         first = rescanned(cube, (0.7, 0.7, 1.25), chance)
         second = rescanned(cube, (0.7, 0.7, 1.25), chance)
         other_click = tuple(float(row[f"second_{axis}"]) for axis in "lps")
-        volume = clicked(first, row["seed"]).volume_mm3
-        others = [
-            clicked(first[2:, 1:, 1:], row["seed"]),
-            clicked(first, other_click),
-            clicked(second, row["seed"]),
-        ]
+        try:
+            volume = clicked(first, row["seed"]).volume_mm3
+            others = [
+                clicked(first[2:, 1:, 1:], row["seed"]),
+                clicked(first, other_click),
+                clicked(second, row["seed"]),
+            ]
+        except MassError:  # A lesion of 30 mm or more may be taken for a mass. That counts as a miss.
+            changes.append([1, 1, 1])
+            continue
         changes.append([abs(other.volume_mm3 / volume - 1) for other in others])
     crop, click, rescan = np.percentile(changes, 90, axis=0)
     assert crop < 0.005

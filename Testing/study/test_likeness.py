@@ -5,6 +5,7 @@ import pytest
 from support.phantoms import CENTRE_LPS, images, nodule_from, offsets, sphere
 
 from NoduleRetrievalLib import Retriever
+from NoduleRetrievalLib.errors import MassError
 from NoduleRetrievalLib.features.setting import setting_features
 from NoduleRetrievalLib.library.library import Library
 from NoduleRetrievalLib.scans.opening import open_scan
@@ -48,14 +49,22 @@ def test_matches_share_the_querys_pleural_contact(retriever, pleural):
     assert sum(match.measurements.pleural_contact == pleural for match in matches) >= 4
 
 
+def top_twenty(retriever, scan, row):
+    """None if the lesion is taken for a mass, which counts as a miss."""
+    try:
+        result = retriever.query(scan, row["seed"], patient=row["patient"], top=20)
+    except MassError:
+        return set()
+    return {match.case_id for match in result.matches}
+
+
 @pytest.mark.parametrize("alteration", ALTERATIONS)
 def test_matches_do_not_follow_the_scanner(retriever, lidc_rows, alteration):
     stayed = []
-    for case_id in Library.open().ids()[::45]:
+    for case_id in Library.open().ids()[::15]:
         row = lidc_rows[case_id]
         scan = open_scan(row["scan"])
         before = retriever.query(scan, row["seed"], patient=row["patient"])
-        after = retriever.query(altered(scan, row["seed"], alteration), row["seed"], patient=row["patient"], top=20)
-        kept = {match.case_id for match in after.matches}
+        kept = top_twenty(retriever, altered(scan, row["seed"], alteration), row)
         stayed += [match.case_id in kept for match in before.matches]
     assert np.mean(stayed) >= 0.9

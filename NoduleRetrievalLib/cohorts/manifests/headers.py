@@ -29,7 +29,7 @@ def rows_above_header(rows: Iterable[list[str]], required: Collection[str]) -> i
 def no_header(path: Path, required: Collection[str]) -> TableError:
     """The refusal of a table that lacks those headings."""
     plural = "s" if len(required) > 1 else ""
-    names = " and ".join(required)
+    names = ", ".join(required)
     return TableError(
         f"{path} has no header with the column{plural} {names} in its first {HEADER_WITHIN_ROWS} rows.",
     )
