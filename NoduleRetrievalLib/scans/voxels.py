@@ -54,8 +54,19 @@ def numbered_pieces(mask: NDArray[np.bool_]) -> NDArray[np.uint32]:
 
 def without_holes(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """The mask with all that it encloses."""
+    if not _hemmed_in(mask).any():  # much quicker, and true of most masks
+        return mask
     outside = numbered_pieces(~np.pad(mask, 1)) == 1
     return np.asarray(~outside[1:-1, 1:-1, 1:-1])
+
+
+def _hemmed_in(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The voxels outside a mask that have some of it on either side, along every axis."""
+    hemmed = ~mask
+    for axis in range(mask.ndim):
+        hemmed &= np.logical_or.accumulate(mask, axis)
+        hemmed &= np.flip(np.logical_or.accumulate(np.flip(mask, axis), axis), axis)
+    return hemmed
 
 
 def distances_to(mask: NDArray[np.bool_], spacing_zyx: Sequence[float]) -> NDArray[np.float32]:
