@@ -8,6 +8,7 @@ from scipy import ndimage
 from scipy.special import expit
 
 from ..scans.ct_box import CtBox
+from ..segmentation.network import Array
 from ..segmentation.views import Window
 from .candidates import Sighting
 from .network import CELL, Detector, Maps
@@ -26,9 +27,10 @@ USUAL_PRESENCE = 4.0
 """The logit of that network which changes nothing."""
 OPINION_LIMITS = (-8.0, 4.0)
 OPINION_WEIGHT = 0.4
-USUAL_MM3 = 100
-BULK_WEIGHT = 1.0
-"""The detector's logits rise with size, for vessels and scars as for nodules. This takes that out."""
+OUTLINED_LOGIT = -0.25
+POSSIBLE_LOGIT = -2.2
+USUAL_CRISPNESS = 0.6
+CRISPNESS_WEIGHT = 10
 
 
 def peaks_in(ct: CtBox, detector: Detector) -> list[Sighting]:
@@ -69,18 +71,26 @@ def closer_look(ct: CtBox, detector: Detector) -> Sighting:
 
 
 def with_second_opinion(ct: CtBox, detector: Detector) -> Sighting:
-    """A closer look at 1 mm, moved by how much the one-click network sees a nodule there, and by its size."""
+    """A closer look at 1 mm, moved by how surely the one-click network sees and outlines a nodule there."""
     sighting = closer_look(ct, detector)
     side = CLOSE_SIDE
     if sighting.diameter_mm < SMALL_MM:
         side = SMALL_WINDOW
     corner = (CLOSE_SIDE - side) // 2
-    window = Window((corner, corner, corner), side)
-    answer = detector.one_click.run(ct.hu, window, ct.to_index(sighting.centre_lps), mirrored=False)
+    click_zyx = ct.to_index(sighting.centre_lps)
+    answer = detector.one_click.run(ct.hu, Window((corner, corner, corner), side), click_zyx, mirrored=False)
     opinion = np.clip(answer.presence - USUAL_PRESENCE, *OPINION_LIMITS)
-    volume_mm3 = np.count_nonzero(answer.outline > 0)
-    bulk = np.log(max(volume_mm3 / USUAL_MM3, 1))
-    return replace(sighting, logit=float(sighting.logit + OPINION_WEIGHT * opinion - BULK_WEIGHT * bulk))
+    crispness = _crispness(answer.outline, click_zyx - corner) - USUAL_CRISPNESS
+    return replace(sighting, logit=float(sighting.logit + OPINION_WEIGHT * opinion + CRISPNESS_WEIGHT * crispness))
+
+
+def _crispness(outline: Array, click_zyx: Array) -> float:
+    """The clicked piece's share of all that might be outlined. A scar or a vessel trails off, so its share is low."""
+    pieces, _ = ndimage.label(outline > OUTLINED_LOGIT)
+    clicked = pieces[tuple(np.rint(click_zyx).astype(int))]
+    if not clicked:
+        return 0.0
+    return np.count_nonzero(pieces == clicked) / np.count_nonzero(outline > POSSIBLE_LOGIT)
 
 
 def _best_cell_near_middle(heat: NDArray[np.float32]) -> NDArray[np.intp]:

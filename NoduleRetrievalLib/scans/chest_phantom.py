@@ -24,8 +24,12 @@ def chest_phantom(seed: int = 0) -> sitk.Image:
     for _ in range(_VESSELS):
         start = random.uniform((-120, -75, -34), (120, 75, 34))
         end = start + random_direction(random) * random.uniform(10, 26)
-        if np.linalg.norm((start + end) / 2 - centre) > 24:
-            chest.add_cone(start, end, random.uniform(0.5, 1.5), 0.3)
+        middle = (start + end) / 2
+        if np.linalg.norm(middle - centre) > 24:
+            # A blunt end would look like a small nodule.
+            radius_mm = random.uniform(0.5, 0.9)
+            chest.add_cone(middle, start, radius_mm, 0.3)
+            chest.add_cone(middle, end, radius_mm, 0.3)
     chest.add_cone(centre, centre, 7, 7)
     for _ in range(_LOBULES):
         chest.add_cone(centre, centre + 4.5 * random_direction(random), 4, 4)

@@ -1,5 +1,7 @@
 """`find_nodules` with the bundled detector. It has seen the real cases, so these measure nothing."""
 
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 import SimpleITK as sitk
@@ -8,11 +10,15 @@ from support.chests import chest, image_of
 from NoduleRetrievalLib import Retriever, find_nodules
 from NoduleRetrievalLib.detection.bulges import bulges_in
 from NoduleRetrievalLib.detection.candidates import Sighting, candidates_of
+from NoduleRetrievalLib.detection.looks import with_second_opinion
 from NoduleRetrievalLib.detection.lungs import find_lungs
+from NoduleRetrievalLib.detection.network import BUNDLED_DETECTOR, Detector
 from NoduleRetrievalLib.detection.tiles import searched_region, tiles_of
 from NoduleRetrievalLib.errors import ScanError, UsageError
+from NoduleRetrievalLib.scans.chest_phantom import NODULE_LPS, chest_phantom
 from NoduleRetrievalLib.scans.opening import open_scan
 from NoduleRetrievalLib.scans.synthetic_patient import NODULES
+from NoduleRetrievalLib.segmentation.network import Answer
 
 
 def near(candidates, point, reach_mm):
@@ -31,6 +37,24 @@ def test_an_examination_without_points_finds_the_painted_nodules(visits):
     for painted in NODULES:
         assert len(near(examination.nodules, painted.centre_lps, 3)) == (painted.diameter_mm > 0)
     assert len(examination.nodules) == 3
+
+
+def test_the_example_has_one_nodule():
+    (candidate,) = find_nodules(chest_phantom())
+    assert candidate.centre_lps == pytest.approx(NODULE_LPS, abs=3)
+
+
+def test_an_outline_that_trails_off_lowers_the_score(cube):
+    image, seed = cube
+    ct = open_scan(image).box(np.rint(seed) - 16, np.rint(seed) + 16, 1)
+    logits = []
+    for trail_logit in (-9, -1):
+        outline = np.full((24, 24, 24), -9.0)
+        outline[9:15, 9:15, :] = trail_logit
+        outline[9:15, 9:15, 9:15] = 5
+        one_click = Mock(**{"run.return_value": Answer(outline, presence=4, head=[], maps={})})
+        logits.append(with_second_opinion(ct, Detector(BUNDLED_DETECTOR, one_click)).logit)
+    assert logits[0] > logits[1] + 3
 
 
 def test_a_real_series_gives_its_nodule_once_and_few_others(dicom_folder, dicom_seed):
