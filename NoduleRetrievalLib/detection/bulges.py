@@ -17,7 +17,7 @@ LEAST_RADIUS_MM = 12
 LEAST_DEPTH_MM = 20
 """Of that ball's middle in the lung. It is at most 17 mm in four chests without a mass."""
 LOGIT = 2.5
-"""Listed by default, but after any clear nodule, since a large heart or aorta could pass too."""
+"""Just enough to be listed by default, since a large heart or aorta could pass too."""
 
 
 def bulges_in(lungs: Lungs) -> list[Sighting]:
