@@ -18,7 +18,7 @@ DEFAULT_METRIC = "euclidean"
 DEFAULT_CONFIGURATION = 1
 DEFAULT_TOP = 5
 DEFAULT_DECISION_K = 100
-DEFAULT_MIN_SCORE = 0.75
+DEFAULT_MIN_SCORE = 0.65
 
 BUNDLED_LIBRARY = "lidc"
 """Stands for the bundled library wherever a library's path is asked for."""

@@ -16,7 +16,7 @@ LEAST_RADIUS_MM = 12
 """Of a ball of tissue."""
 LEAST_DEPTH_MM = 20
 """Of that ball's middle in the lung. It is at most 17 mm in four chests without a mass."""
-LOGIT = 2.5
+LOGIT = 1.5
 """Just enough to be listed by default, since a large heart or aorta could pass too."""
 
 

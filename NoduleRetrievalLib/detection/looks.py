@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 from scipy import ndimage
 from scipy.special import expit
 
+from ..ratings.scales import APPEARANCE
 from ..scans.ct_box import CtBox
-from ..segmentation.network import Array
+from ..segmentation.network import Answer
 from ..segmentation.views import Window
 from .candidates import Sighting
 from .network import CELL, Detector, Maps
@@ -16,7 +17,7 @@ from .network import CELL, Detector, Maps
 LEAST_LOGIT = -6.0
 CLOSE_SIDE = 32
 """The voxels along each side of a closer look. It is cut with one more."""
-MIRRORS = ((0, 1), (0, 2), (1, 2), ())
+MIRRORS = ((0, 1, 2), (0, 1), (0, 2), (1, 2), (0,), (1,), (2,), ())
 """Mirroring a box with an odd side also moves the cells by a voxel."""
 REACH_CELLS = 2
 """How far a peak may move between looks."""
@@ -25,12 +26,14 @@ SMALL_WINDOW = 24
 """The one-click network's window for a lesion under `SMALL_MM`."""
 USUAL_PRESENCE = 4.0
 """The logit of that network which changes nothing."""
-OPINION_LIMITS = (-8.0, 4.0)
-OPINION_WEIGHT = 0.4
-OUTLINED_LOGIT = -0.25
+PRESENCE_LIMITS = (-8.0, 4.0)
+PRESENCE_WEIGHT = 0.4
 POSSIBLE_LOGIT = -2.2
 USUAL_CRISPNESS = 0.6
 CRISPNESS_WEIGHT = 10
+USUAL_SPHERICITY = 0.7
+"""On the readers' scale, less 3."""
+SPHERICITY_WEIGHT = 2
 
 
 def peaks_in(ct: CtBox, detector: Detector) -> list[Sighting]:
@@ -51,7 +54,7 @@ def peaks_in(ct: CtBox, detector: Detector) -> list[Sighting]:
 
 
 def closer_look(ct: CtBox, detector: Detector) -> Sighting:
-    """The peak in the middle of a cube with an odd side, averaged over mirror images."""
+    """The peak in the middle of a cube with an odd side, averaged over mirror images. It is lower if they differ."""
     side = len(ct.hu) - 1
     logits, middles = [], []
     for axes in MIRRORS:
@@ -67,11 +70,12 @@ def closer_look(ct: CtBox, detector: Detector) -> Sighting:
     body = (pieces == pieces[tuple(cell)]) & (pieces > 0)
     body_lps = ct.to_lps(_voxel_of(np.argwhere(body)))
     centre_lps = ct.to_lps(np.median(middles, axis=0))
-    return Sighting(centre_lps, float(np.mean(logits)), body_lps, _cell_mm(ct))
+    logit = float(np.mean(logits) - np.std(logits))
+    return Sighting(centre_lps, logit, body_lps, _cell_mm(ct))
 
 
 def with_second_opinion(ct: CtBox, detector: Detector) -> Sighting:
-    """A closer look at 1 mm, moved by how surely the one-click network sees and outlines a nodule there."""
+    """A closer look at 1 mm, moved by how much the one-click network sees a nodule there."""
     sighting = closer_look(ct, detector)
     side = CLOSE_SIDE
     if sighting.diameter_mm < SMALL_MM:
@@ -79,18 +83,21 @@ def with_second_opinion(ct: CtBox, detector: Detector) -> Sighting:
     corner = (CLOSE_SIDE - side) // 2
     click_zyx = ct.to_index(sighting.centre_lps)
     answer = detector.one_click.run(ct.hu, Window((corner, corner, corner), side), click_zyx, mirrored=False)
-    opinion = np.clip(answer.presence - USUAL_PRESENCE, *OPINION_LIMITS)
-    crispness = _crispness(answer.outline, click_zyx - corner) - USUAL_CRISPNESS
-    return replace(sighting, logit=float(sighting.logit + OPINION_WEIGHT * opinion + CRISPNESS_WEIGHT * crispness))
+    return replace(sighting, logit=sighting.logit + _opinion(answer))
 
 
-def _crispness(outline: Array, click_zyx: Array) -> float:
-    """The clicked piece's share of all that might be outlined. A scar or a vessel trails off, so its share is low."""
-    pieces, _ = ndimage.label(outline > OUTLINED_LOGIT)
-    clicked = pieces[tuple(np.rint(click_zyx).astype(int))]
-    if not clicked:
-        return 0.0
-    return np.count_nonzero(pieces == clicked) / np.count_nonzero(outline > POSSIBLE_LOGIT)
+def _opinion(answer: Answer) -> float:
+    """About 0 for a usual nodule. It is less for a scar or a vessel, which is long and whose outline trails off."""
+    outlined = answer.outline > 0
+    possible = answer.outline > POSSIBLE_LOGIT
+    crispness = np.count_nonzero(outlined) / max(np.count_nonzero(possible), 1)
+    ratings, _ = answer.describe(outlined)
+    sphericity = ratings[APPEARANCE.index("sphericity")]
+
+    opinion = PRESENCE_WEIGHT * np.clip(answer.presence - USUAL_PRESENCE, *PRESENCE_LIMITS)
+    opinion += CRISPNESS_WEIGHT * (crispness - USUAL_CRISPNESS)
+    opinion += SPHERICITY_WEIGHT * (sphericity - USUAL_SPHERICITY)
+    return float(opinion)
 
 
 def _best_cell_near_middle(heat: NDArray[np.float32]) -> NDArray[np.intp]:

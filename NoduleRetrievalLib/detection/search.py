@@ -55,8 +55,8 @@ def find_nodules(
 
     Args:
         scan: Whatever `open_scan` takes: a whole chest, a slab, or a crop of lung.
-        min_score: From 0, which keeps the weakest candidates, to 1. The default leaves one or two
-            false marks in a scan.
+        min_score: From 0, which keeps the weakest candidates, to 1. The default leaves about one
+            false mark in a scan.
         progress: Is called between steps, on the caller's thread. It may raise to cancel.
         lungs: From `find_lungs` on this scan, if the caller has them already.
         detector: Another than the bundled one.

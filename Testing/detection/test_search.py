@@ -18,7 +18,6 @@ from NoduleRetrievalLib.errors import ScanError, UsageError
 from NoduleRetrievalLib.scans.chest_phantom import NODULE_LPS, chest_phantom
 from NoduleRetrievalLib.scans.opening import open_scan
 from NoduleRetrievalLib.scans.synthetic_patient import NODULES
-from NoduleRetrievalLib.segmentation.network import Answer
 
 
 def near(candidates, point, reach_mm):
@@ -44,17 +43,20 @@ def test_the_example_has_one_nodule():
     assert candidate.centre_lps == pytest.approx(NODULE_LPS, abs=3)
 
 
-def test_an_outline_that_trails_off_lowers_the_score(cube):
+@pytest.mark.parametrize(("trail_logit", "sphericity"), [(-1, 1), (-9, -1)])
+def test_an_outline_that_trails_off_or_is_long_lowers_the_score(cube, trail_logit, sphericity):
     image, seed = cube
     ct = open_scan(image).box(np.rint(seed) - 16, np.rint(seed) + 16, 1)
-    logits = []
-    for trail_logit in (-9, -1):
-        outline = np.full((24, 24, 24), -9.0)
-        outline[9:15, 9:15, :] = trail_logit
-        outline[9:15, 9:15, 9:15] = 5
-        one_click = Mock(**{"run.return_value": Answer(outline, presence=4, head=[], maps={})})
-        logits.append(with_second_opinion(ct, Detector(BUNDLED_DETECTOR, one_click)).logit)
-    assert logits[0] > logits[1] + 3
+
+    def logit(trail_logit, sphericity):
+        answer = Mock(outline=np.full((24, 24, 24), -9.0), presence=4)
+        answer.outline[9:15, 9:15, :] = trail_logit
+        answer.outline[9:15, 9:15, 9:15] = 5
+        answer.describe.return_value = ([0, sphericity, 0, 0, 0, 0], None)
+        one_click = Mock(run=Mock(return_value=answer))
+        return with_second_opinion(ct, Detector(BUNDLED_DETECTOR, one_click)).logit
+
+    assert logit(trail_logit, sphericity) < logit(-9, 1) - 3
 
 
 def test_a_real_series_gives_its_nodule_once_and_few_others(dicom_folder, dicom_seed):
