@@ -90,7 +90,7 @@ def _opinion(answer: Answer) -> float:
     """About 0 for a usual nodule. It is less for a scar or a vessel, which is long and whose outline trails off."""
     outlined = answer.outline > 0
     possible = answer.outline > POSSIBLE_LOGIT
-    crispness = np.count_nonzero(outlined) / max(np.count_nonzero(possible), 1)
+    crispness = int(outlined.sum()) / max(int(possible.sum()), 1)
     ratings, _ = answer.describe(outlined)
     sphericity = ratings[APPEARANCE.index("sphericity")]
 
