@@ -29,6 +29,7 @@ USUAL_PRESENCE = 4.0
 PRESENCE_LIMITS = (-8.0, 4.0)
 PRESENCE_WEIGHT = 0.4
 POSSIBLE_LOGIT = -2.2
+"""A voxel with one chance in ten of being outlined."""
 USUAL_CRISPNESS = 0.6
 CRISPNESS_WEIGHT = 10
 USUAL_SPHERICITY = 0.7
@@ -81,8 +82,8 @@ def with_second_opinion(ct: CtBox, detector: Detector) -> Sighting:
     if sighting.diameter_mm < SMALL_MM:
         side = SMALL_WINDOW
     corner = (CLOSE_SIDE - side) // 2
-    click_zyx = ct.to_index(sighting.centre_lps)
-    answer = detector.one_click.run(ct.hu, Window((corner, corner, corner), side), click_zyx, mirrored=False)
+    window = Window((corner, corner, corner), side)
+    answer = detector.one_click.run(ct.hu, window, ct.to_index(sighting.centre_lps), mirrored=False)
     return replace(sighting, logit=sighting.logit + _opinion(answer))
 
 

@@ -10,6 +10,7 @@ from scipy import ndimage
 from ..errors import MassError, NoNoduleError
 from ..scans.scan import Scan
 from ..scans.voi import VOI_SIZE_MM, Point, as_point
+from ..scans.voxels import without_holes
 from .bulk import TISSUE_ABOVE_HU, VOXEL_MM, Bulk
 from .classic import ClassicSegmenter
 from .messages import BODY, BY_THRESHOLD, DOUBT, MASS
@@ -105,7 +106,7 @@ def _thresholded(scan: Scan, bulk: Bulk, part: NDArray[np.bool_]) -> Nodule | No
     if not count:
         return None
     largest = pieces == np.bincount(pieces.ravel())[1:].argmax() + 1
-    mask = ndimage.binary_fill_holes(largest)
+    mask = without_holes(largest)
     rim = ndimage.binary_dilation(mask) & (level < 0.5)
     level = np.where(mask, np.maximum(level, 0.5), level * rim)
     level[ndimage.binary_erosion(mask)] = 1

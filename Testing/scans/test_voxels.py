@@ -15,6 +15,12 @@ def test_what_a_mask_encloses_is_filled(seed):
     assert np.array_equal(filled, ndimage.binary_fill_holes(mask))
 
 
+def test_an_open_cup_is_not_filled():
+    cup = np.ones((5, 5, 5), bool)
+    cup[1:, 1:4, 1:4] = False
+    assert np.array_equal(without_holes(cup.copy()), cup)
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_distances_follow_the_spacing(seed):
     mask = np.random.default_rng(seed).random((7, 8, 9)) < 0.02

@@ -50,7 +50,7 @@ def test_matches_share_the_querys_pleural_contact(retriever, pleural):
 
 
 def top_twenty(retriever, scan, row):
-    """None if the lesion is taken for a mass, which counts as a miss."""
+    """Empty if the lesion is taken for a mass, which counts as a miss."""
     try:
         result = retriever.query(scan, row["seed"], patient=row["patient"], top=20)
     except MassError:
