@@ -11,7 +11,6 @@ from ..features.boundary import Rni, largest_contour, radial_normal_index
 from ..features.spicules import spicules_of
 from ..features.surface import Surface, mesh_of, surface_of
 from ..follow_up.lesion import Lesion
-from ..library.case_nodules import nodule_without_ct
 from ..library.library import Library
 from ..reports.outlined import (
     MATCH_COLOUR,
@@ -110,8 +109,8 @@ class NoduleDisplay(ABC):
         """The axial slice as PNG."""
         return planes_png(self._outlined, ["axial"], size_px)
 
-    @abstractmethod
-    def _make_surface(self) -> Surface: ...
+    def _make_surface(self) -> Surface:
+        return surface_of(self._outlined.nodule)
 
 
 class _CaseDisplay(NoduleDisplay):
@@ -129,9 +128,6 @@ class _CaseDisplay(NoduleDisplay):
         outlines = self._library.outlines(self._case_id)
         return [mesh_of(mask, outlines.origin_lps) for mask in outlines.masks if mask.any()]
 
-    def _make_surface(self) -> Surface:
-        return surface_of(nodule_without_ct(self._library.outlines(self._case_id)))
-
 
 class _PatientsDisplay(NoduleDisplay):
     def __init__(self, outlined: OutlinedNodule) -> None:
@@ -145,9 +141,6 @@ class _PatientsDisplay(NoduleDisplay):
     @property
     def scan_index_to_lps(self) -> Floats | None:
         return self._place.scan_index_to_lps if self._place else None
-
-    def _make_surface(self) -> Surface:
-        return surface_of(self._outlined.nodule)
 
 
 @dataclass(frozen=True)

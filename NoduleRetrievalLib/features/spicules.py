@@ -1,6 +1,8 @@
 """Spicules: narrow peaks of the surface that stand clear of the nodule's body."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -102,12 +104,9 @@ def _peaks(points: NDArray[np.float64], heights: NDArray[np.float64]) -> list[li
 
     Where two regions meet, the lower one is a peak if it rose far enough, and is absorbed otherwise.
     """
-    higher: list[list[int]] = [[] for _ in heights]
-    for first, second in KDTree(points).query_pairs(LINK_MM, output_type="ndarray").tolist():
-        higher[second].append(first)
     tips = list(range(len(heights)))
     regions: dict[int, list[int]] = {}
-    for point, neighbours in enumerate(higher):
+    for point, neighbours in enumerate(_earlier_neighbours(points)):
         tip, *others = sorted({tips[neighbour] for neighbour in neighbours}) or [point]
         for other in others:
             if heights[other] - heights[point] < LEAST_RISE_MM:
@@ -127,6 +126,15 @@ def _peaks(points: NDArray[np.float64], heights: NDArray[np.float64]) -> list[li
         if foot < rooted and foot < heights[tip] - LEAST_RISE_MM:
             peaks.append(region)
     return peaks
+
+
+def _earlier_neighbours(points: NDArray[np.float64]) -> Iterator[list[int]]:
+    """For each point, its neighbours among the points before it."""
+    earlier, later = KDTree(points).query_pairs(LINK_MM, output_type="ndarray").T
+    in_order = earlier[np.argsort(later, kind="stable")].tolist()
+    ends = np.bincount(later, minlength=len(points)).cumsum().tolist()
+    for start, end in pairwise([0, *ends]):
+        yield in_order[start:end]
 
 
 def _cone(points: NDArray[np.float64], heights: NDArray[np.float64]) -> Spicule:
