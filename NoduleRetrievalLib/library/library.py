@@ -1,5 +1,6 @@
 """Reading a library's cases."""
 
+import hashlib
 import json
 import os
 import sqlite3
@@ -13,12 +14,12 @@ import SimpleITK as sitk
 from numpy.typing import NDArray
 
 from ..choices import BUNDLED_LIBRARY
-from ..errors import LibraryError
+from ..errors import LibraryError, ScanError
 from ..folders import BUNDLED_DATA, user_data
 from ..measurements.measure import Measurements
 from ..ratings.prediction import Prediction
 from ..scans.image_scan import ImageScan
-from ..scans.images import read_image
+from ..scans.images import read_verified_mha
 from ..scans.voi import Point
 from . import database, encoding
 from .case import Case, Outlines
@@ -161,10 +162,7 @@ class Library:
     def cube(self, case_id: str) -> sitk.Image | None:
         """The CT around the case, in HU at 1 mm; None for a bundled case without its CT."""
         if self.bundled:
-            (sha256,) = self._of_case("published_sha256", case_id)
-            with decoding(self.path):
-                path = published_cube_path(sha256)
-            return read_image(path) if path.is_file() else None
+            return self._published_cube(case_id)
         hu, origin_lps = self._image(case_id, "cube", encoding.CUBE, dimensions=3)
         cube = sitk.GetImageFromArray(hu)
         cube.SetOrigin(origin_lps)
@@ -174,6 +172,19 @@ class Library:
         """The case's cube as a scan."""
         cube = self.cube(case_id)
         return None if cube is None else ImageScan(cube)
+
+    def _published_cube(self, case_id: str) -> sitk.Image | None:
+        (sha256,) = self._of_case("published_sha256", case_id)
+        with decoding(self.path):
+            path = published_cube_path(sha256)
+        if not path.is_file():
+            return None
+        try:
+            if hashlib.sha256(path.read_bytes()).hexdigest() == sha256:
+                return read_verified_mha(path)
+        except OSError as error:
+            raise ScanError(f"Cannot read {path}: {error.strerror}.") from error
+        raise ScanError(f"The CT of {case_id} is damaged. `nodule-retrieval library images` installs it again.")
 
     def _meta(self, key: str) -> str:
         found = self.fetch("SELECT value FROM meta WHERE key = ?", key)

@@ -46,13 +46,13 @@ def _picture(
     window: tuple[float, float],
 ) -> NDArray[np.uint8]:
     """One plane, as entries of the palette."""
+    box = box.one_slice(axis, outlined.through_lps)
     section = Section(box.ct, axis)
-    number = section.slice_at(outlined.through_lps)
     corner_mm = section.to_picture_mm(box.middle_lps) - outlined.field_mm / 2
     px_per_mm = size_px / outlined.field_mm
 
     def enlarged(voxels: Voxels, outside: float) -> Voxels:
-        pixels = section.slices(voxels)[number]
+        (pixels,) = section.slices(voxels)
         return _enlarged(pixels, corner_mm / section.pixel_mm, outlined.field_mm / section.pixel_mm, size_px, outside)
 
     inside = enlarged(box.level, 0) >= 0.5

@@ -1,6 +1,7 @@
 """The slices of an outlined nodule in one plane, turned as radiologists view them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import SimpleITK as sitk
@@ -28,8 +29,27 @@ class OutlinedBox:
     ct: CtBox
     middle_lps: NDArray[np.float64]
     """The middle of its pictures."""
-    level: Voxels
-    solid_level: Voxels | None
+    outline: sitk.Image | None
+    """The outline's level on a grid of its own; None at a place without one."""
+    solid: sitk.Image | None
+
+    @cached_property
+    def level(self) -> Voxels:
+        """The outline on the CT's voxels."""
+        return np.zeros_like(self.ct.hu) if self.outline is None else _level_on(self.ct, self.outline)
+
+    @cached_property
+    def solid_level(self) -> Voxels | None:
+        """The solid component on the CT's voxels."""
+        return None if self.solid is None else _level_on(self.ct, self.solid)
+
+    def one_slice(self, axis: int, through_lps: ArrayLike) -> "OutlinedBox":
+        """The slice across an array axis that lies nearest a point."""
+        ct = self.ct
+        number = Section(ct, axis).slice_at(through_lps)
+        origin_lps = as_point(ct.to_lps(number * np.eye(3)[axis]))
+        part = CtBox(ct.hu.take([number], axis), origin_lps, ct.spacing_mm, ct.covered.take([number], axis))
+        return replace(self, ct=part)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,11 +93,10 @@ def outlined_box(outlined: Pictured, field_mm: float) -> OutlinedBox:
         middle_lps = _moved_into(outlined.scan, middle_lps, field_mm)
         ct = _ct_around(outlined.scan, middle_lps, field_mm)
     if isinstance(outlined, MarkedPlace):
-        return OutlinedBox(ct, middle_lps, np.zeros_like(ct.hu), None)
+        return OutlinedBox(ct, middle_lps, None, None)
     nodule, measured, solid = outlined.nodule, outlined.measured, outlined.solid
     outline = measured.ct.image(measured.level) if measured else nodule.voi.image(nodule.level)
-    solid_level = _level_on(ct, solid.ct.image(solid.level)) if solid else None
-    return OutlinedBox(ct, middle_lps, _level_on(ct, outline), solid_level)
+    return OutlinedBox(ct, middle_lps, outline, solid.ct.image(solid.level) if solid else None)
 
 
 def _moved_into(scan: Scan, middle_lps: NDArray[np.float64], field_mm: float) -> NDArray[np.float64]:

@@ -56,6 +56,12 @@ def read_image(path: str | os.PathLike[str], error: Refusal = ScanError) -> sitk
         raise error(f"{path} is truncated or damaged{detached}. Copy or export it again.") from cause
 
 
+def read_verified_mha(path: Path) -> sitk.Image:
+    """Read a MetaImage file whose checksum was found right, without the checks that double `read_image`'s time."""
+    with _file_for_itk(path, ".mha", ScanError) as name:
+        return sitk.ReadImage(str(name), imageIO=META)
+
+
 def write_image(image: sitk.Image, path: str | os.PathLike[str]) -> None:
     """Write a compressed image atomically, in the format that the name's ending asks for."""
     path = Path(path)
@@ -128,9 +134,7 @@ def _read(path: Path, suffix: str, error: Refusal) -> sitk.Image:
                 "Move it and its data file to a folder with a plain name."
             )
         return read_text_format(path, _FORMATS[suffix], str(path), error)
-    with _name_for_itk(path, suffix, error) as name:
-        if name != path:
-            shutil.copyfile(path, name)
+    with _file_for_itk(path, suffix, error) as name:
         return read_text_format(name, _FORMATS[suffix], str(path), error)
 
 
@@ -138,6 +142,15 @@ def _itk_can_open(path: str) -> bool:
     if sys.platform == "win32":
         return path.isascii()
     return path == path.encode(errors="ignore").decode()
+
+
+@contextmanager
+def _file_for_itk(path: Path, suffix: str, error: Refusal) -> Iterator[Path]:
+    """The file, or a copy of it under a name that ITK can open."""
+    with _name_for_itk(path, suffix, error) as name:
+        if name != path:
+            shutil.copyfile(path, name)
+        yield name
 
 
 @contextmanager

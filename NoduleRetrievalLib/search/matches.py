@@ -72,6 +72,7 @@ def _matches(
     same_patient: Mask,
 ) -> tuple[Match, ...]:
     cases = index.cases(shown)
+    diagnoses = {library: patient_diagnoses(library) for library in index.libraries}
     matches = []
     for rank, position in enumerate(shown.tolist(), start=1):
         library, case = cases[position]
@@ -87,7 +88,7 @@ def _matches(
             differs=likeness.differs,
             same_nodule=position in same_nodule,
             same_patient=bool(same_patient[position]),
-            patient_diagnosis=str(patient_diagnoses(library).get(case.patient, "")),
+            patient_diagnosis=str(diagnoses[library].get(case.patient, "")),
         )
         matches.append(match)
     return tuple(matches)

@@ -14,7 +14,7 @@ from support.libraries import ball
 
 from NoduleRetrievalLib import Retriever
 from NoduleRetrievalLib.cohorts.curation.new_cases import new_case
-from NoduleRetrievalLib.errors import OutputError
+from NoduleRetrievalLib.errors import OutputError, ScanError
 from NoduleRetrievalLib.library import installed_ct
 from NoduleRetrievalLib.library.library import Library
 from NoduleRetrievalLib.library.updates import add_cases, create_library
@@ -82,6 +82,17 @@ def test_a_download_installs_each_cube_once_and_mends_a_damaged_one(published, h
     assert installed_ct.install_images(url, library=library) == 0
     files_in(home)[0].write_bytes(b"damaged")
     assert installed_ct.install_images(url, library=library) == 1
+
+
+def test_a_cube_with_one_changed_voxel_is_not_shown(published, home, serve):
+    library, cubes = published
+    installed_ct.install_images(serve(archive(cubes)), library=library)
+    for path in files_in(home):
+        content = bytearray(path.read_bytes())
+        content[-1] ^= 1
+        path.write_bytes(content)
+    with pytest.raises(ScanError, match=r"CT of 3\.mha is damaged.*library images"):
+        library.cube("3.mha")
 
 
 @pytest.mark.parametrize(
