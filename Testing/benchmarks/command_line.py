@@ -41,7 +41,7 @@ def command(*arguments):
 def cold_starts(inputs):
     cases, out = list(outlined(Retriever(), inputs.cases(1 if inputs.quick else 15))), inputs.scratch / "cold"
     series = ("query", inputs.dicom, "--lps", *DICOM_SEED)
-    repeats = 1 if inputs.quick else 5
+    repeats = 1 if inputs.quick else 15
     commands = {
         "`--help`": ([("--help",)] * repeats, None),
         "`query` of a cube, cold": ([("query", case.path, "--lps", *case.seed) for case in cases], 1.5),
