@@ -25,8 +25,8 @@ def middle(node):
     return np.array(node.GetXYToRAS().MultiplyPoint((*np.divide(node.GetDimensions()[:2], 2), 0, 1))[:3])
 
 
-def colours(model):
-    scalars = model.GetMesh().GetPointData().GetScalars()
+def colours(mesh):
+    scalars = mesh.GetPointData().GetScalars()
     return set() if scalars is None else {PALETTE[int(index)] for index in np.unique(vtk_to_numpy(scalars))}
 
 
@@ -85,14 +85,29 @@ def test_planes_outlines_and_marks(reader):
 
     match, query = reader.columns[1], reader.columns[0]
     reader.pick(reader.ui.outlinesCombo, "Each reader")
-    assert colours(match.outline) == set(READER_COLOURS[: len(reader.result.matches[0].case.ratings["malignancy"])])
-    assert len(colours(query.outline)) == 1
+    assert colours(match.outline.GetMesh()) == set(
+        READER_COLOURS[: len(reader.result.matches[0].case.ratings["malignancy"])]
+    )
+    assert len(colours(query.outline.GetMesh())) == 1
     reader.pick(reader.ui.outlinesCombo, "Off")
-    assert colours(match.outline) == colours(query.outline) == set()
+    assert colours(match.outline.GetMesh()) == colours(query.outline.GetMesh()) == set()
 
-    assert {TIP_COLOUR, CONCAVE_COLOUR} <= set().union(*(colours(column.surface) for column in reader.columns))
+    assert {TIP_COLOUR, CONCAVE_COLOUR} <= set().union(*(colours(column.surface.mesh) for column in reader.columns))
     reader.press(reader.ui.marksCheck)
-    assert len(colours(query.surface)) == 1
+    assert len(colours(query.surface.mesh)) == 1
+
+
+def test_no_surface_stays_in_a_view_after_leaving(reader):
+    renderers = [reader.view(column.threeD).renderer for column in reader.columns]
+    meshes = [column.surface.mesh for column in reader.columns]
+
+    def drawn():
+        actors = [actor for renderer in renderers for actor in renderer.GetActors() if actor.GetMapper()]
+        return [actor for actor in actors if actor.GetMapper().GetInput() in meshes]
+
+    assert len(drawn()) == 6
+    reader.app.select_module("Data")
+    assert not drawn()
 
 
 def test_the_axes_are_drawn_on_the_scan_and_the_plot_holds_the_rni(reader):

@@ -49,7 +49,7 @@ def test_a_card_hides_its_case_and_its_lesson_shows_the_answer_given(user):
     card = tab.round.card
     (column,) = user.columns
     assert column.volume.GetImageData() is not None
-    assert column.outline.GetMesh().GetNumberOfPoints() == column.surface.GetMesh().GetNumberOfPoints() == 0
+    assert column.outline.GetMesh().GetNumberOfPoints() == column.surface.mesh.GetNumberOfPoints() == 0
     assert card.case_id not in everything_shown(user)
 
     wrong = 1 if card.kind > 2 else 5
@@ -88,7 +88,7 @@ def test_nodules_and_mimics_differ_in_their_ct_alone(user):
                 everything_shown(user).replace(user.ui.cardNumberLabel.text, ""),
                 column.volume.GetImageData().GetDimensions(),
                 np.round(column.outline.GetMesh().GetBounds(), 1).tolist(),
-                column.surface.GetMesh().GetNumberOfPoints(),
+                column.surface.mesh.GetNumberOfPoints(),
                 column.slices[0].GetFieldOfView(),
                 windows(user),
             )
@@ -98,7 +98,7 @@ def test_nodules_and_mimics_differ_in_their_ct_alone(user):
 
     user.press(tab.question.buttons[tab.round.card.kind - 1])
     assert "Right" in user.ui.outcomeLabel.text
-    assert all(column.surface.GetMesh().GetNumberOfPoints() for column in user.columns)
+    assert all(column.surface.mesh.GetNumberOfPoints() for column in user.columns)
 
 
 def test_a_size_is_measured_with_two_lines_that_leave_nothing_behind(user):

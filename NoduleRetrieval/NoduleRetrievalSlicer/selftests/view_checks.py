@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from vtkmodules.util.numpy_support import vtk_to_numpy
 
 from ..views.layouts import COLUMN_SLICE, PRIOR_VIEW
+from ..views.meshes import COLOURS
 
 _SMALLEST_SHARE = 0.25
 """Of a 3D view's shorter side, which a surface must span. The columns share one scale."""
@@ -77,7 +78,9 @@ def _nodulePoints(sliceNode: Any) -> NDArray[np.float64]:
 
 
 def _surfacePoints(viewNode: Any) -> NDArray[np.float64]:
-    for model in slicer.util.getNodesByClass("vtkMRMLModelNode"):
-        if viewNode.GetID() in model.GetDisplayNode().GetViewNodeIDs():
-            return np.array(slicer.util.arrayFromModelPoints(model))
+    window = slicer.app.layoutManager().viewWidget(viewNode).threeDView().renderWindow()
+    for actor in window.GetRenderers().GetFirstRenderer().GetActors():
+        mesh = actor.GetMapper() and actor.GetMapper().GetInput()
+        if actor.GetVisibility() and mesh and mesh.GetPointData().HasArray(COLOURS):
+            return np.array(vtk_to_numpy(mesh.GetPoints().GetData()))
     raise AssertionError(f"{viewNode.GetLayoutName()} shows no surface.")

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ..scene.frames import FLIP
 from ..scene.nodules import OUTLINE_COLOUR
 from ..scene.scratch import Scratch
-from .meshes import triangleMesh
+from .meshes import showMesh, triangleMesh
 
 _RIBBONS = np.array([(0, 2, 3), (0, 3, 1), (4, 6, 7), (4, 7, 5)])
 
@@ -29,4 +29,4 @@ class Axes:
         """Draw the two axes on the slice of that thickness that holds them, or nothing if there are none."""
         ends = np.reshape(axesLps, (-1, 1, 3)) * FLIP + np.asarray(shiftRas)
         corners = ends + np.outer((-0.51, 0.51), (0, 0, sliceMm))
-        self.model.SetAndObserveMesh(triangleMesh(corners, _RIBBONS[: len(ends)]))
+        showMesh(self.model, triangleMesh(corners, _RIBBONS[: len(ends)]))

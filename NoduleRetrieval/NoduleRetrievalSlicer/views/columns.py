@@ -18,8 +18,9 @@ from ..scene.scratch import Scratch
 from . import layouts
 from .axes import Axes
 from .captions import Caption
-from .meshes import COLOURS, READER_COLOURS, TISSUE_COLOUR, Part, markedParts, meshFrom, plainPart
+from .meshes import COLOURS, READER_COLOURS, TISSUE_COLOUR, Part, markedParts, meshFrom, plainPart, showMesh
 from .placement import CENTRE_RAS
+from .surface import SurfaceActor
 
 Colour = tuple[int, int, int]
 NEUTRAL: Colour = (190, 190, 190)
@@ -59,8 +60,9 @@ class Look:
 class SliceViews:
     """Slice views that show one CT with its outlines. The nodes are made once and filled again."""
 
-    def __init__(self, scratch: Scratch, palette: Any, names: Sequence[str], withAxes: bool) -> None:
+    def __init__(self, scratch: Scratch, palette: Any, names: Sequence[str]) -> None:
         manager = slicer.app.layoutManager()
+        self._scratch = scratch
         self.slices = []
         self.composites = []
         for name in names:
@@ -69,8 +71,9 @@ class SliceViews:
             self.slices.append(widget.mrmlSliceNode())
             self.composites.append(widget.mrmlSliceCompositeNode())
         self.volume = _volume(scratch, self.slices)
-        self.outline = _model(scratch, palette, self.slices)
-        self.axes = Axes(scratch, self.slices[:1]) if withAxes else None
+        self.outline = _outlineModel(scratch, palette, self.slices)
+        self.axes: Axes | None = None
+        """Made when first needed, since most columns show library cases, which have none."""
         self.caption = Caption(manager.viewWidget(self.slices[0]).sliceView())
 
     def fill(self, ct: tuple[Any, Floats] | None, nodule: NoduleDisplay | None, look: Look, shiftRas: Floats) -> None:
@@ -79,20 +82,18 @@ class SliceViews:
         if nodule:
             parts = _outlineParts(nodule, look) + _highlightParts(nodule, look)
         self._showCt(ct, shiftRas)
-        self.outline.SetAndObserveMesh(meshFrom(parts, shiftRas))
-        if self.axes is None:
-            return
-        if nodule and parts and look.planes[0] == "Axial":
+        showMesh(self.outline, meshFrom(parts, shiftRas))
+        if nodule and nodule.axes_lps and parts and look.planes[0] == "Axial":
+            self.axes = self.axes or Axes(self._scratch, self.slices[:1])
             self.axes.show(nodule.axes_lps, shiftRas)
-        else:
+        elif self.axes:
             self.axes.show(())
 
-    def label(self, title: str, colour: Colour, caption: str) -> None:
-        """Fill the headers, and the corner of the first view."""
+    def setTitle(self, title: str, colour: Colour) -> None:
+        """Fill the headers."""
         for view in self.slices:
             _setHeader(view, title, colour)
         self.volume.SetName(title)  # The Data Probe shows it.
-        self.caption.show(caption)
 
     def close(self) -> None:
         """Empty the views, which stay in the scene as those of every layout do."""
@@ -118,40 +119,42 @@ class SliceViews:
 
 
 class ColumnViews(SliceViews):
-    """Slice views over a 3D view. Only the first two columns can be the patient's, and have axes."""
+    """Slice views over a 3D view."""
 
     def __init__(self, scratch: Scratch, palette: Any, index: int, planes: int) -> None:
         names = [layouts.sliceName(index, row) for row in range(planes)]
-        super().__init__(scratch, palette, names, withAxes=index < 2)
+        super().__init__(scratch, palette, names)
         self.threeD = slicer.mrmlScene.GetSingletonNode(layouts.threeDName(index), "vtkMRMLViewNode")
         self.camera = slicer.modules.cameras.logic().GetViewActiveCameraNode(self.threeD)
         self.camera.SetSaveWithScene(False)
         threeDWidget = slicer.app.layoutManager().viewWidget(self.threeD)
         _prepareSurfaceView(threeDWidget)
         self.surfaceWindow = threeDWidget.threeDView().renderWindow()
-        self.surface = _model(scratch, palette, [self.threeD])
+        self.surface = SurfaceActor(threeDWidget.threeDView(), palette)
         self.footnote = Caption(threeDWidget.threeDView())
         self._shown: tuple[NoduleDisplay | ScanPlace | None, Look] | None = None
 
     def show(self, column: Column, look: Look) -> None:
         """Fill the views."""
+        self.setTitle(column.title, column.colour)
+        _setHeader(self.threeD, column.title, column.colour)
         subject = column.nodule or column.place
         if self._shown != (subject, look):
             self._shown = (subject, look)
             shiftRas = CENTRE_RAS - FLIP * subject.centre_lps if subject else CENTRE_RAS
             self.fill(_ctOf(column), column.nodule, look, shiftRas)
             surfaceParts = _surfaceParts(column.nodule, look) if column.nodule else []
-            self.surface.SetAndObserveMesh(meshFrom(surfaceParts, shiftRas))
+            self.surface.show(meshFrom(surfaceParts, shiftRas))
         caption = column.caption
         if column.nodule and self.volume.GetImageData() is None:
             caption += "\n" + _("CT not installed")
-        self.label(column.title, column.colour, caption)
-        _setHeader(self.threeD, column.title, column.colour)
+        self.caption.show(caption)
         self.footnote.show(column.footnote)
 
     def close(self) -> None:
         """Empty the views."""
         super().close()
+        self.surface.close()
         self.footnote.close()
 
 
@@ -238,14 +241,13 @@ def _volume(scratch: Scratch, views: list[Any]) -> Any:
     return volume
 
 
-def _model(scratch: Scratch, palette: Any, views: list[Any]) -> Any:
+def _outlineModel(scratch: Scratch, palette: Any, views: list[Any]) -> Any:
     display = slicer.vtkMRMLModelDisplayNode()
     display.SetVisibility2D(True)
+    display.SetVisibility3D(False)
     display.SetSliceIntersectionThickness(2)
     display.SetActiveScalar(COLOURS, vtkDataObject.POINT)
     display.SetAndObserveColorNodeID(palette.GetID())
     display.SetScalarRangeFlag(display.UseColorNodeScalarRange)
     display.SetScalarVisibility(True)
-    display.SetAmbient(0.15)
-    display.SetSpecular(0.15)
     return scratch.displayed(slicer.vtkMRMLModelNode(), display, views)

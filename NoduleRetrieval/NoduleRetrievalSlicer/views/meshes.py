@@ -1,4 +1,4 @@
-"""Coloured meshes for model nodes."""
+"""Coloured meshes for the views."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import slicer
 from numpy.typing import NDArray
+from slicer.util import NodeModify
 from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray
 from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkPolyData
 
@@ -77,6 +78,12 @@ def triangleMesh(points: Floats, triangles: NDArray[Any]) -> Any:
     mesh.SetPoints(pointsFrom(points))
     mesh.SetPolys(cells)
     return mesh
+
+
+def showMesh(model: Any, mesh: Any) -> None:
+    """Give a model its mesh as one change, since the slice views cut it anew for each."""
+    with NodeModify(model):
+        model.SetAndObserveMesh(mesh)
 
 
 def _array(values: NDArray[Any], name: str) -> Any:

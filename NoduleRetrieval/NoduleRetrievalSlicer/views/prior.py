@@ -23,7 +23,7 @@ class PriorView:
     """Like a column, it looks at the prior's voxels far from the patient, where the user's nodes are not."""
 
     def __init__(self, scratch: Scratch, palette: Any) -> None:
-        self.views = SliceViews(scratch, palette, [layouts.PRIOR_VIEW], withAxes=True)
+        self.views = SliceViews(scratch, palette, [layouts.PRIOR_VIEW])
         self._scanSlice = slicer.mrmlScene.GetSingletonNode(layouts.AXIAL_VIEW, "vtkMRMLSliceNode")
         self._link = VisitLink(self._scanSlice, self.views.slices[0])
         self._windowLink: WindowLink | None = None
@@ -32,8 +32,9 @@ class PriorView:
     def show(self, earlier: Earlier, column: Column, look: Look, scanDisplay: Any) -> None:
         """Show the whole prior with a column's outline, in the window of the scan's display node."""
         shiftRas = CENTRE_RAS - FLIP * earlier.thenLps
+        self.views.setTitle(_("Prior"), column.colour)
         self.views.fill(self._ctOf(earlier), column.nodule, look, shiftRas)
-        self.views.label(_("Prior"), column.colour, column.caption)
+        self.views.caption.show(column.caption)
         self._link.align(CENTRE_RAS - FLIP * earlier.nowLps)
         self._closeWindowLink()
         window = (scanDisplay.GetWindow(), scanDisplay.GetLevel())

@@ -7,7 +7,7 @@ from NoduleRetrievalLib.api.display import SOLID_COLOUR, Surface
 
 from ..scene.frames import FLIP
 from ..scene.scratch import Scratch
-from .meshes import triangleMesh
+from .meshes import showMesh, triangleMesh
 
 
 class SolidOutline:
@@ -23,5 +23,5 @@ class SolidOutline:
     def show(self, surface: Surface | None) -> None:
         """Draw a component, or with None nothing."""
         if surface:
-            self.model.SetAndObserveMesh(triangleMesh(surface.points_lps * FLIP, surface.triangles))
+            showMesh(self.model, triangleMesh(surface.points_lps * FLIP, surface.triangles))
         self.model.SetDisplayVisibility(surface is not None)
