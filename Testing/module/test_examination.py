@@ -85,6 +85,19 @@ def test_a_search_runs_beside_slicer_and_can_be_cancelled(newcomer, visits, tmp_
     assert list(tmp_path.glob("NoduleRetrieval-*")) == [], "no copy of the CT is left"
 
 
+def test_proposals_are_not_reviewed_in_empty_views(newcomer, visits):
+    from NoduleRetrievalSlicer.scene.volumes import shownVolume
+
+    user = newcomer
+    user.load(visits[0], "Kept")
+    user.load(visits[1], "Deleted")
+    slicer.mrmlScene.RemoveNode(user.reading.volume)
+    user.settle()
+    propose(user, POINTS.values())
+    assert user.reading.volume.GetName() == "Kept"
+    assert shownVolume() is user.reading.volume
+
+
 def test_only_accepted_proposals_count(newcomer, visits):
     user, ui = newcomer, newcomer.ui
     user.load(visits[0])

@@ -125,9 +125,12 @@ class ReadTab:
         return flipped(current.seedRas) if current and current.seedRas else None
 
     def _jumpToNodule(self) -> None:
-        if self._placeLps:
-            volumes.jumpTo(self._placeLps)
-            self._pan.start(_LAYOUT_SETTLES_MS)
+        if not self._placeLps:
+            return
+        if volumes.shownVolume() is None:
+            volumes.showVolume(self._reading.volume)
+        volumes.jumpTo(self._placeLps)
+        self._pan.start(_LAYOUT_SETTLES_MS)
 
     def _panToNodule(self) -> None:
         if self._placeLps:
