@@ -1,7 +1,9 @@
 """The process of the `nodule-retrieval` command, which `python -m NoduleRetrievalLib` starts too."""
 
 import gc
+import os
 import sys
+from typing import NoReturn
 
 from .cli.main import main
 
@@ -11,11 +13,21 @@ def start() -> None:
     # Importing SimpleITK and VTK makes many objects and no garbage; collecting among them takes longer than a query.
     gc.set_threshold(250_000)
     if sys.argv[1:2] == ["query"]:
-        # pydicom imports this if it can, to download its examples. That takes as long as a search.
-        sys.modules["requests"] = None  # type: ignore[assignment]
+        _run_query()
     status = main()
     gc.freeze()
     sys.exit(status)
+
+
+def _run_query() -> NoReturn:
+    """Leave out two steps that each take as long as the query itself."""
+    # pydicom imports this if it can, to download its examples.
+    sys.modules["requests"] = None  # type: ignore[assignment]
+    status = main()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    # A query has closed its files and started no process, so the libraries need not be unloaded.
+    os._exit(status)
 
 
 if __name__ == "__main__":

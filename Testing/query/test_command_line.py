@@ -146,6 +146,17 @@ def test_library_info(run):
     assert out.count("LIDC-IDRI-") == 906
 
 
+def test_a_querys_process_ends_with_its_output_and_its_status():
+    def process(case_id):
+        command = [sys.executable, "-m", "NoduleRetrievalLib", "query", "--case", case_id, "--json"]
+        return subprocess.run(command, capture_output=True, text=True, check=False)
+
+    found, missing = process("LIDC-IDRI-0001_1"), process("nobody")
+    assert (found.returncode, len(json.loads(found.stdout))) == (0, 1)
+    assert missing.returncode == 1
+    assert "has no case 'nobody'" in missing.stderr
+
+
 def test_help_imports_no_dependency():
     assert not imported_by("--help") & {"numpy", "SimpleITK", "radiomics", "onnxruntime", "vtkmodules"}
 
