@@ -89,11 +89,12 @@ class SliceViews:
         elif self.axes:
             self.axes.show(())
 
-    def setTitle(self, title: str, colour: Colour) -> None:
-        """Fill the headers."""
+    def label(self, title: str, colour: Colour, caption: str) -> None:
+        """Fill the headers, and the corner of the first view."""
         for view in self.slices:
             _setHeader(view, title, colour)
         self.volume.SetName(title)  # The Data Probe shows it.
+        self.caption.show(caption)
 
     def close(self) -> None:
         """Empty the views, which stay in the scene as those of every layout do."""
@@ -136,8 +137,6 @@ class ColumnViews(SliceViews):
 
     def show(self, column: Column, look: Look) -> None:
         """Fill the views."""
-        self.setTitle(column.title, column.colour)
-        _setHeader(self.threeD, column.title, column.colour)
         subject = column.nodule or column.place
         if self._shown != (subject, look):
             self._shown = (subject, look)
@@ -148,7 +147,8 @@ class ColumnViews(SliceViews):
         caption = column.caption
         if column.nodule and self.volume.GetImageData() is None:
             caption += "\n" + _("CT not installed")
-        self.caption.show(caption)
+        self.label(column.title, column.colour, caption)
+        _setHeader(self.threeD, column.title, column.colour)
         self.footnote.show(column.footnote)
 
     def close(self) -> None:

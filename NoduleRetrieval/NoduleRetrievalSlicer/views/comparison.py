@@ -116,19 +116,19 @@ class ViewGrid:
 
     def show(self, columns: Sequence[Column], look: Look) -> None:
         """Fill the views, at a scale that holds the largest nodule."""
+        for views, column in zip(self.views, columns, strict=True):
+            views.show(column, look)
+        if self.plot:
+            self.plot.show(columns)
         nodules = [column.nodule for column in columns if column.nodule]
         self._fit(nodules, look.fieldMm)
         if nodules[:1] != self._leading or look.planes != self._planes:
             self._leading = nodules[:1]
             self._planes = look.planes
-            self._sliceLink.reset(self._planes)
-            self._cameraLink.reset()
-        self._sliceLink.apply()  # First, since a slice view cuts its outlines anew whenever it changes.
-        for views, column in zip(self.views, columns, strict=True):
-            views.show(column, look)
-        self._cameraLink.apply()  # Last, since a camera clips to the surface that it sees.
-        if self.plot:
-            self.plot.show(columns)
+            self.resetViews()
+        else:
+            self._sliceLink.apply()
+            self._cameraLink.apply()
 
     def resetViews(self) -> None:
         """Centre every view on its nodule."""

@@ -32,9 +32,8 @@ class PriorView:
     def show(self, earlier: Earlier, column: Column, look: Look, scanDisplay: Any) -> None:
         """Show the whole prior with a column's outline, in the window of the scan's display node."""
         shiftRas = CENTRE_RAS - FLIP * earlier.thenLps
-        self.views.setTitle(_("Prior"), column.colour)
         self.views.fill(self._ctOf(earlier), column.nodule, look, shiftRas)
-        self.views.caption.show(column.caption)
+        self.views.label(_("Prior"), column.colour, column.caption)
         self._link.align(CENTRE_RAS - FLIP * earlier.nowLps)
         self._closeWindowLink()
         window = (scanDisplay.GetWindow(), scanDisplay.GetLevel())
