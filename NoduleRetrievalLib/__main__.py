@@ -12,21 +12,21 @@ def start() -> None:
     """Run the command and exit with its status."""
     # Importing SimpleITK and VTK makes many objects and no garbage; collecting among them takes longer than a query.
     gc.set_threshold(250_000)
-    if sys.argv[1:2] == ["query"]:
-        _run_query()
+    is_query = sys.argv[1:2] == ["query"]
+    if is_query:
+        # pydicom imports this if it can, to download its examples. That takes as long as a search.
+        sys.modules["requests"] = None  # type: ignore[assignment]
     status = main()
+    if is_query:
+        _exit_without_unloading(status)
     gc.freeze()
     sys.exit(status)
 
 
-def _run_query() -> NoReturn:
-    """Leave out two steps that each take as long as the query itself."""
-    # pydicom imports this if it can, to download its examples.
-    sys.modules["requests"] = None  # type: ignore[assignment]
-    status = main()
+def _exit_without_unloading(status: int) -> NoReturn:
+    """Spare the time of unloading the libraries, once all files are closed and no other process runs."""
     sys.stdout.flush()
     sys.stderr.flush()
-    # A query has closed its files and started no process, so the libraries need not be unloaded.
     os._exit(status)
 
 

@@ -69,7 +69,7 @@ class NoduleDisplay(ABC):
     @cached_property
     def surface(self) -> Surface:
         """The outline that was measured, or the readers' consensus."""
-        return self._make_surface()
+        return surface_of(self._outlined.nodule)
 
     @cached_property
     def solid_surface(self) -> Surface | None:
@@ -108,9 +108,6 @@ class NoduleDisplay(ABC):
     def thumbnail(self, size_px: int) -> bytes:
         """The axial slice as PNG."""
         return planes_png(self._outlined, ["axial"], size_px)
-
-    def _make_surface(self) -> Surface:
-        return surface_of(self._outlined.nodule)
 
 
 class _CaseDisplay(NoduleDisplay):

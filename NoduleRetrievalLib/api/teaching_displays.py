@@ -2,7 +2,7 @@
 
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 import SimpleITK as sitk
@@ -95,7 +95,8 @@ class _SpotDisplay(NoduleDisplay):
     def cube(self) -> sitk.Image:
         return self._box.image()
 
-    def _make_surface(self) -> Surface:
+    @cached_property
+    def surface(self) -> Surface:
         tissue = tissue_at(self._box, self.centre_lps)
         return mesh_of(np.pad(tissue, 1), np.subtract(self._box.origin_lps, 1))
 
